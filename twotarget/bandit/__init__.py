@@ -1,0 +1,1 @@
+"""The infinite-armed Bernoulli bandit: reservoirs, policies and three engines. No I/O."""

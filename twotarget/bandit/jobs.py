@@ -1,0 +1,170 @@
+"""Each kind of policy as a job: which engines serve it, within what limits and at what cost."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from twotarget.arrays import Floats
+from twotarget.bandit import exact
+from twotarget.bandit.agents import Agent, AnytimeAgent, ScheduleAgent
+from twotarget.bandit.anytime import Anytime
+from twotarget.bandit.exact import lifetime, trials
+from twotarget.bandit.reservoirs import Reservoir
+from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.simulate import anytime, schedule
+from twotarget.errors import InputError
+from twotarget.job import MAX_DRAWS, MAX_HORIZON_BY_RUNS, Job, Method, past_limit, short
+
+NO_EXACT = "this policy has no exact method"
+
+
+@dataclass(frozen=True)
+class BanditJob(Job):
+    """A policy on a reservoir."""
+
+    reservoir: Reservoir
+    measures = ("regret", "arms")
+
+    def agent(self) -> Agent:
+        raise InputError("agents serve the schedule policies and two-target-anytime, not this one")
+
+    def columns(self, horizon: int, regret: float) -> dict[str, float]:
+        top, tail = self.reservoir.top, self.reservoir.tail
+        columns = {
+            "successes": horizon * top - regret,
+            "failure_rate": regret / horizon + (1 - top),
+        }
+        if tail:
+            columns["scaled_regret"] = regret / horizon**tail.exponent
+            columns["lower_bound"] = tail.constant * horizon**tail.exponent
+        return columns
+
+    def measured(self, horizons: Sequence[int], totals: Iterable[ArrayLike]) -> Floats:
+        """Samples from each horizon's failures and arms."""
+        samples = np.array(list(totals), float)
+        samples[:, 0] -= np.array(horizons)[:, None] * (1 - self.reservoir.top)
+        return samples
+
+
+def too_many_draws(draws: float) -> str | None:
+    if draws <= MAX_DRAWS:
+        return None
+    return (
+        f"one simulated run needs about {short(draws)} draws, and the limit is {short(MAX_DRAWS)}"
+    )
+
+
+@dataclass(frozen=True)
+class ScheduleJob(BanditJob):
+    """A target schedule, which has all three engines."""
+
+    horizon: int
+    schedule: Schedule
+
+    def agent(self) -> Agent:
+        return ScheduleAgent(self.schedule)
+
+    def obstacle(self, method: Method, horizon: int) -> str | None:
+        if method == "simulate":
+            too_long = past_limit(horizon, MAX_HORIZON_BY_RUNS, "simulation")
+            return too_long or too_many_draws(self._draws)
+        if exact.renewal_is_affordable(self.schedule, horizon) or self._settled:
+            return None
+        return (
+            "no exact route reaches 1e-8 here: the renewal route is limited to a horizon of "
+            f"{short(exact.MAX_RENEWAL_HORIZON)} and {short(exact.MAX_RENEWAL_WORK)} states, "
+            "and the long-horizon route needs a short schedule that settles on an arm early"
+        )
+
+    def seconds(self, method: Method, horizon: int) -> float:
+        if method == "simulate":
+            return 3e-9 * self._draws
+        if len(self.schedule) <= 2 and horizon > 10**5 and self._settled:
+            return 1e-3
+        return 2e-3 + 2e-7 * horizon + 3e-10 * lifetime.work(self.schedule.within(horizon))
+
+    def exact(self, horizons: Sequence[int]) -> Floats:
+        return np.array([exact.evaluate(self.schedule, self.reservoir, self.horizon)])
+
+    def sample(self, horizons: Sequence[int], rng: Generator, size: int) -> Floats:
+        totals = schedule.simulate(self.schedule, self.reservoir, self.horizon, rng, size)
+        return self.measured(horizons, [totals])
+
+    @cached_property
+    def _settled(self) -> bool:
+        return exact.by_trials(self.schedule, self.reservoir, self.horizon) is not None
+
+    @cached_property
+    def _draws(self) -> float:
+        """An arm that the screen drops is one draw; one that gets through costs about fifty."""
+        tests = self.schedule.within(self.horizon)
+        early = np.flatnonzero(tests.failures <= trials.MAX_FAILURES)
+        if not len(early):
+            return 50 * (1 + self.horizon / tests.failures[0] if len(tests) else 1)
+        # The first test and a later one say enough about how long the search takes.
+        ends = early[
+            [0, -1 if len(early) <= 2 else np.searchsorted(tests.failures, 32, "right") - 1]
+        ]
+        outline = trials.trial(
+            Schedule.of(tests.failures[ends], tests.targets[ends]), self.reservoir
+        )
+        arms = 1 / max(outline.kept, outline.pulls / self.horizon)
+        through = schedule.first_test(tests, self.reservoir).pass_chance
+        return arms * (1 + 50 * through * math.sqrt(len(tests))) + 50
+
+
+@dataclass(frozen=True)
+class AnytimeJob(BanditJob):
+    """The anytime rule."""
+
+    rule: Anytime
+
+    def agent(self) -> Agent:
+        return AnytimeAgent(self.rule)
+
+    def obstacle(self, method: Method, horizon: int) -> str | None:
+        if method == "exact":
+            return NO_EXACT
+        too_long = past_limit(horizon, MAX_HORIZON_BY_RUNS, "simulation")
+        return too_long or too_many_draws(self._draws(horizon))
+
+    def seconds(self, method: Method, horizon: int) -> float:
+        return 3e-9 * self._draws(horizon)
+
+    def sample(self, horizons: Sequence[int], rng: Generator, size: int) -> Floats:
+        totals = anytime.simulate(self.rule, self.reservoir, horizons, rng, size)
+        return self.measured(horizons, totals)
+
+    def _draws(self, horizon: int) -> float:
+        first, second = self.rule.targets(horizon)
+        final = ScheduleJob(self.reservoir, horizon, Schedule({1: first, self.rule.m: second}))
+        return 2 * final._draws + 100 * math.log(horizon)
+
+
+@dataclass(frozen=True)
+class SimulatedJob(BanditJob):
+    """A policy that brings its own simulator."""
+
+    simulate: Callable[[Generator, int], ArrayLike]
+    """Gives the failures and arms of so many runs."""
+
+    draws: float
+    seconds_per_draw: float
+    max_horizon: int
+
+    def obstacle(self, method: Method, horizon: int) -> str | None:
+        if method == "exact":
+            return NO_EXACT
+        too_long = past_limit(horizon, self.max_horizon, "this policy's simulation")
+        return too_long or too_many_draws(self.draws)
+
+    def seconds(self, method: Method, horizon: int) -> float:
+        return self.draws * self.seconds_per_draw
+
+    def sample(self, horizons: Sequence[int], rng: Generator, size: int) -> Floats:
+        return self.measured(horizons, [self.simulate(rng, size)])

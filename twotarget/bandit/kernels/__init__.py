@@ -1,0 +1,1 @@
+"""Loops that are sequential by nature. Importing one imports numba, so callers do it late."""

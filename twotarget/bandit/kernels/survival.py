@@ -1,0 +1,36 @@
+"""The share of orders of successes and failures that a schedule lets through."""
+
+import math
+
+import numpy as np
+
+from twotarget.arrays import Floats, Ints
+from twotarget.compiled import compiled
+
+
+@compiled
+def surviving_share(failures: Ints, deadlines: Ints, least_slopes: Floats) -> Floats:
+    """For each pull t, the share of orders one failure short of fatal at t − 1 that are alive.
+
+    With w(t, f) that share for f failures in t pulls, the last pull is a failure in f/t of the
+    orders, so w(t, f) = w(t−1, f−1)·f/t + w(t−1, f)·(1 − f/t).
+    """
+    share = np.zeros(deadlines[-1] + 1)
+    before, after = np.zeros(failures[-1] + 1), np.zeros(failures[-1] + 1)
+    before[0] = after[0] = 1
+    counts = np.arange(failures[-1] + 1.0)
+    test = 0
+    for t in range(1, len(share)):
+        if t > deadlines[test]:
+            test += 1
+        share[t] = before[failures[test] - 1]
+        # An order that will be dropped follows the line to that point, to nine standard deviations.
+        slope = least_slopes[test]
+        low = max(1, int(slope * t - 9 * math.sqrt(slope * (1 - slope) * t) - 30))
+        high = min(failures[test], t + 1)
+        new, same, fewer, f = after[low:high], before[low:], before[low - 1 :], counts[low:]
+        step = 1 / t
+        for i in range(len(new)):
+            new[i] = same[i] + (fewer[i] - same[i]) * (f[i] * step)
+        before, after = after, before
+    return share

@@ -1,0 +1,64 @@
+"""Chan and Hu, "Infinite arms bandit: optimality via confidence bounds" (arXiv 1805.11793)."""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+
+from twotarget.arrays import Floats
+from twotarget.bandit.jobs import SimulatedJob
+from twotarget.bandit.policies.registry import policy
+from twotarget.bandit.reservoirs import Reservoir
+from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.theory import Tail, power
+from twotarget.errors import InputError
+from twotarget.job import MAX_HORIZON_BY_RUNS, short
+
+MAX_TARGETS = 2 * 10**6
+
+
+def _confidence(horizon: int) -> float:
+    return math.log(math.log(max(horizon, 3)))
+
+
+@policy("cbt", limit=lambda tail: tail.constant)
+def cbt(horizon: int, tail: Tail) -> Schedule:
+    """Drop an arm once a lower confidence bound on its failure rate is above a threshold.
+
+    With failure share x over t pulls, that is when max(x/c, x − c·√(x(1 − x)/t)) > ζ.
+    """
+    zeta, c = power((tail.beta + 1) / (tail.alpha * horizon), tail.gamma), _confidence(horizon)
+    # No arm with more failures than this can pass within the horizon.
+    length = min(horizon, int(horizon * zeta + c * math.sqrt(horizon * zeta) + c * c + 2))
+    if length > MAX_TARGETS:
+        raise InputError(
+            f"cbt's schedule would have {short(length)} targets, and the limit is {short(MAX_TARGETS)}"
+        )
+    f = np.arange(1, length + 1)
+    # Both bounds fall as t grows, so bisect for the first t at which the f-th failure is borne.
+    dropped, borne = f - 1, np.full(length, horizon + 1)
+    while (open_ := borne - dropped > 1).any():
+        t = (dropped + borne + 1) // 2
+        x = f / t
+        drops = np.maximum(x / c, x - c * np.sqrt(x * (1 - x) / t)) > zeta
+        dropped, borne = np.where(open_ & drops, t, dropped), np.where(drops, borne, t)
+    return Schedule.of(f, borne - f).within(horizon)
+
+
+@policy("empirical-cbt")
+def empirical_cbt(reservoir: Reservoir, horizon: int) -> SimulatedJob:
+    """cbt without a tail: the threshold is the failures so far over n, and old arms may return."""
+
+    def simulate(rng: Generator, size: int) -> Floats:
+        from twotarget.bandit.kernels import streaks
+
+        return streaks.empirical_cbt(rng, reservoir.urn(), horizon, size, _confidence(horizon))
+
+    # Every failure is a step, and every arm is remembered. The threshold settles near the failure
+    # rate ζ at which n·ζ arms hold one that good.
+    nodes = reservoir.nodes(horizon, 1)
+    rates = np.exp(nodes.log_failure)
+    enough = horizon * rates * np.cumsum(np.exp(nodes.log_weight)) >= 1
+    failures = horizon * float(rates[enough.argmax()] if enough.any() else rates[-1])
+    limit = MAX_HORIZON_BY_RUNS if failures < 10**7 else 10**7
+    return SimulatedJob(reservoir, simulate, 2 * failures + 10, 5e-8, limit)

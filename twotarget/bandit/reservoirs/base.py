@@ -1,0 +1,97 @@
+"""What the engines ask of a reservoir."""
+
+from abc import ABC, abstractmethod
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from twotarget.arrays import Floats, Ints
+from twotarget.bandit.reservoirs.nodes import Nodes
+from twotarget.bandit.theory import Tail
+
+
+class Urn(NamedTuple):
+    """A reservoir as a compiled kernel draws from it: Beta(a, b) if the arrays are empty."""
+
+    a: float
+    b: float
+    cumulative: Floats
+    failure: Floats
+
+
+class Reservoir(ABC):
+    """The distribution of a new arm's mean θ.
+
+    An arm is its chance of failure, 1 − θ, which keeps its digits where θ would round to 1.
+    Everything follows from `nodes`; a subclass with closed forms overrides the rest.
+    """
+
+    key: str
+    """Equal just for reservoirs that behave alike."""
+
+    top: float
+    """θ*, the top of the support."""
+
+    tail: Tail | None = None
+
+    @abstractmethod
+    def nodes(self, pulls: int, failures: int) -> Nodes:
+        """A rule that integrates the chance of any record within so many pulls and failures."""
+
+    @abstractmethod
+    def sketch(self) -> "Reservoir":
+        """Nearly the same reservoir, at a cost that does not grow with an arm's failures."""
+
+    def findings(self) -> dict[str, object]:
+        """What was worked out about the reservoir, for the manifest."""
+        return {"top": self.top, "tail": self.tail and self.tail.record()}
+
+    def mean_gap(self) -> float:
+        """E[θ* − θ] for a new arm."""
+        return float(self.expected_gap(*np.zeros((2, 1), int))[0])
+
+    def expected_gap(self, pulls: Ints, failures: Ints) -> Floats:
+        """E[θ* − θ] for arms with so many failures in so many pulls."""
+        return self._condition(pulls, failures)[1]
+
+    def count_law(self, pulls: Ints, failures: Ints) -> tuple[Floats, Floats]:
+        """The chance of so many failures in so many pulls, and the expected gap given that."""
+        from scipy.special import xlog1py, xlogy
+        from scipy.stats import binom
+
+        log_sequence, gap = self._condition(pulls, failures)
+        # The number of such sequences, by way of a binomial peak: differences of gammaln lose digits.
+        rarer = np.minimum(failures, pulls - failures)
+        share = rarer / np.maximum(pulls, 1)
+        log_peak = xlogy(rarer, share) + xlog1py(pulls - rarer, -share)
+        return binom.pmf(rarer, pulls, share) * np.exp(log_sequence - log_peak), gap
+
+    def draw(self, rng: Generator, size: int, successes: int = 0, failures: int = 0) -> Floats:
+        """Chances of failure, for arms that are known to have this record."""
+        urn = self.urn(successes, failures)
+        return urn.failure[np.searchsorted(urn.cumulative, rng.random(size), side="right")]
+
+    def urn(self, successes: int = 0, failures: int = 0) -> Urn:
+        return _urn(self, successes, failures)
+
+    def _condition(self, pulls: Ints, failures: Ints) -> tuple[Floats, Floats]:
+        nodes = self.nodes(int(pulls.max(initial=1)), int(failures.max(initial=1)))
+        return nodes.condition(pulls - failures, failures)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Reservoir) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+
+@lru_cache(maxsize=64)
+def _urn(reservoir: Reservoir, successes: int, failures: int) -> Urn:
+    # On a continuous reservoir these nodes lie about 0.2% apart in 1 − θ, and get means right.
+    nodes = reservoir.nodes(10**13, 20_000)
+    joint = nodes.log_joint(successes, failures)
+    likely = joint > joint.max() - 45
+    cumulative = np.cumsum(np.exp(joint[likely] - joint.max()))
+    return Urn(0.0, 0.0, cumulative / cumulative[-1], np.exp(nodes.log_failure[likely]))

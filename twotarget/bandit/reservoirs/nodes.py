@@ -1,0 +1,64 @@
+"""Weighted values of θ: the atoms of a discrete reservoir, or a quadrature rule for any other."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from twotarget.arrays import Floats, Ints
+
+TINY = 1e-250
+"""Stands for a probability of 0, so that logarithms stay finite and no formula needs a case."""
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    """Values of θ from best to worst. Each is held three ways, since all three can be tiny."""
+
+    log_weight: Floats
+    log_success: Floats
+    log_failure: Floats
+    gap: Floats
+    """θ* − θ, the regret of one pull."""
+
+    @classmethod
+    def of(cls, log_weight: Floats, success: Floats, failure: Floats, gap: Floats) -> "Nodes":
+        """Take each logarithm from whichever of θ and 1 − θ holds more digits."""
+
+        def log(p: Floats, complement: Floats) -> Floats:
+            near_one = np.log1p(-np.clip(complement, TINY, 0.5))
+            return np.where(p > 0.5, near_one, np.log(np.maximum(p, TINY)))
+
+        log_weight = log_weight - log_weight.max()
+        log_weight -= np.log(np.exp(log_weight).sum())
+        return cls(log_weight, log(success, failure), log(failure, success), gap)
+
+    def __len__(self) -> int:
+        return len(self.gap)
+
+    def mean(self, values: Floats) -> float:
+        # Not a dot product: BLAS rounds differently on different numbers of threads.
+        return float((np.exp(self.log_weight) * values).sum())
+
+    def log_joint(self, successes: float, failures: float) -> Floats:
+        """ln P(this node, and a given sequence of so many successes and failures)."""
+        return self.log_weight + successes * self.log_success + failures * self.log_failure
+
+    def condition(self, successes: Ints, failures: Ints) -> tuple[Floats, Floats]:
+        """ln P(a given sequence), and the expected gap after it. Quick if neighbours are alike."""
+        log_chance, gap = np.empty((2, len(successes)))
+        for start in range(0, len(successes), 256):
+            part = slice(start, start + 256)
+            s, f = successes[part, None], failures[part, None]
+            # The posterior moves monotonely with both counts, so two corners bound what matters.
+            near = slice(self._likely(s.max(), f.min())[0], self._likely(s.min(), f.max())[-1] + 1)
+            joint = s * self.log_success[near] + f * self.log_failure[near] + self.log_weight[near]
+            peak = joint.max(axis=1)
+            joint -= peak[:, None]
+            total = np.exp(joint, out=joint).sum(axis=1)
+            log_chance[part] = peak + np.log(total)
+            gap[part] = np.einsum("ij,j->i", joint, self.gap[near]) / total
+        return log_chance, gap
+
+    def _likely(self, successes: float, failures: float) -> Ints:
+        joint = self.log_joint(successes, failures)
+        return np.flatnonzero(joint >= joint.max() - 45)

@@ -1,0 +1,44 @@
+"""The two ways in which a command can fail."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """The user's input cannot be run as it stands. Commands exit 2."""
+
+    def __init__(self, cause: str, where: str = "") -> None:
+        super().__init__(f"{where}: {cause}" if where else cause)
+        self.where = where
+
+
+class RunError(RuntimeError):
+    """Work that had started could not be finished. Commands exit 1."""
+
+
+@contextmanager
+def located(where: str) -> Iterator[None]:
+    """Give a place to refusals raised by code that knows nothing of files."""
+    try:
+        yield
+    except InputError as error:
+        if error.where:
+            raise
+        raise InputError(str(error), where) from error.__cause__
+
+
+def quote(text: str) -> str:
+    """The user's text, short enough for a one-line message."""
+    text = " ".join(text.split())
+    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """A message for a name that is not among `known`, with the nearest one that is."""
+    known = list(known)
+    if near := get_close_matches(name[:100], known, n=1, cutoff=0.7):
+        hint = f'did you mean "{near[0]}"?'
+    else:
+        hint = f"choose from {', '.join(known)}" if known else "there are none"
+    return f"unknown {kind} {quote(name)}; {hint}"

@@ -1,0 +1,72 @@
+"""All that the runner knows of a bandit or a game."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from numpy.random import Generator
+
+from twotarget.arrays import Floats
+
+Method = Literal["exact", "simulate"]
+
+MAX_HORIZON = 10**18
+MAX_HORIZON_BY_RUNS = 10**12
+MAX_HORIZON_BY_PULLS = 10**8
+MAX_DRAWS = 10**9
+
+
+class Job:
+    """One policy facing one problem, ready to be measured at one horizon or several.
+
+    What a job returns for a horizon must not depend on which others are asked for with it.
+    """
+
+    measures: tuple[str, ...] = ("regret",)
+    """The result columns that `exact` and `sample` fill, regret first."""
+
+    @property
+    def preparation_seconds(self) -> float:
+        """The rough cost of `prepare`, or 0 if the job is ready as it is."""
+        return 0
+
+    def obstacle(self, method: Method, horizon: int) -> str | None:
+        """Why the method cannot serve this horizon, or None if it can. Quick to answer."""
+        raise NotImplementedError
+
+    def seconds(self, method: Method, horizon: int) -> float:
+        """The rough cost of the exact answer or of one run: a formula, never a measurement."""
+        raise NotImplementedError
+
+    def exact(self, horizons: Sequence[int]) -> Floats:
+        """Expectations, indexed by horizon and measure."""
+        raise NotImplementedError
+
+    def sample(self, horizons: Sequence[int], rng: Generator, size: int) -> Floats:
+        """Independent runs, indexed by horizon, measure and run."""
+        raise NotImplementedError
+
+    def prepare(self) -> Floats:
+        """Do a slow, deterministic search once, on behalf of every block of runs."""
+        raise NotImplementedError
+
+    def prepared(self, found: Floats) -> "Job":
+        """The job that is left to do, given what `prepare` found."""
+        raise NotImplementedError
+
+    def columns(self, horizon: int, regret: float) -> dict[str, float]:
+        """The result columns that follow from the regret."""
+        return {}
+
+    def findings(self) -> dict[str, object]:
+        """What the job worked out that the config does not say, for the manifest."""
+        return {}
+
+
+def past_limit(horizon: int, limit: int, engine: str) -> str | None:
+    """The obstacle that a horizon limit makes, if it makes one."""
+    return f"{engine} is limited to a horizon of {short(limit)}" if horizon > limit else None
+
+
+def short(number: float) -> str:
+    """A large number as a config would write it, such as 1e12."""
+    return f"{number:.3g}".replace("e+0", "e").replace("e+", "e")

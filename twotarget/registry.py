@@ -1,0 +1,98 @@
+"""Named factories, whose signatures are the single statement of their parameters."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from twotarget.errors import InputError, unknown
+
+Factory = TypeVar("Factory", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Within:
+    """The closed range of a parameter, as in `Annotated[int, Within(2, 1000)]`."""
+
+    low: float
+    high: float
+    hint: str = ""
+    """Advice for a user who asks for less than `low`."""
+
+
+def canonical(name: str) -> str:
+    """`Two_Target` and `two target` both name `two-target`."""
+    return re.sub(r"[\s_]+", "-", name.strip().lower())
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A factory under its name."""
+
+    name: str
+    factory: Callable[..., Any]
+    supplied: tuple[str, ...]
+    """The arguments that come from the experiment rather than from the user."""
+
+    positional: bool = False
+    """Whether results show the values without their names, as in `beta(1,2)`."""
+
+    @cached_property
+    def arguments(self) -> Mapping[str, inspect.Parameter]:
+        return inspect.signature(self.factory, eval_str=True).parameters
+
+    @cached_property
+    def parameters(self) -> dict[str, inspect.Parameter]:
+        """What a config may set."""
+        return {name: p for name, p in self.arguments.items() if name not in self.supplied}
+
+    @property
+    def summary(self) -> str:
+        return (inspect.getdoc(self.factory) or "").partition("\n")[0]
+
+    @property
+    def built_in(self) -> bool:
+        return self.factory.__module__.startswith("twotarget.")
+
+
+Kind = TypeVar("Kind", bound=Entry)
+
+
+class Registry(Mapping[str, Kind]):
+    """The entries of one kind. It feeds validation, `twotarget list` and the contract tests."""
+
+    def __init__(self, entry: type[Kind], supplied: tuple[str, ...] = ()) -> None:
+        self._entry = entry
+        self._supplied = supplied
+        self._entries: dict[str, Kind] = {}
+
+    def register(self, name: str, **details: Any) -> Callable[[Factory], Factory]:
+        """A decorator that adds a factory. A user's name may be taken again, as notebooks do."""
+        if not isinstance(name, str) or not re.fullmatch(r"[^\W\d][\w -]*", name):
+            raise InputError('the decorator needs a name, as in @policy("my-rule")')
+        name = canonical(name)
+        if name in self._entries and self._entries[name].built_in:
+            raise InputError(f'"{name}" is built in; choose another name')
+
+        def add(factory: Factory) -> Factory:
+            self._entries[name] = self._entry(name, factory, self._supplied, **details)
+            return factory
+
+        return add
+
+    def find(self, name: str) -> Kind:
+        """The entry that a user means by `name`."""
+        if canonical(name) not in self._entries:
+            raise InputError(unknown("name", canonical(name), self._entries))
+        return self._entries[canonical(name)]
+
+    def __getitem__(self, name: str) -> Kind:
+        return self._entries[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
