@@ -1,1 +1,35 @@
+"""Exact and simulated regret for infinite-armed Bernoulli bandits."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from twotarget.api import agent, run
+    from twotarget.bandit.policies import policy
+    from twotarget.bandit.schedule import Schedule
+    from twotarget.bandit.theory import Tail, floor_root
+    from twotarget.errors import InputError, RunError
+
+__all__ = ["InputError", "RunError", "Schedule", "Tail", "agent", "floor_root", "policy", "run"]
+
+_HOMES = {
+    "InputError": "errors",
+    "RunError": "errors",
+    "Schedule": "bandit.schedule",
+    "Tail": "bandit.theory",
+    "agent": "api",
+    "floor_root": "bandit.theory",
+    "policy": "bandit.policies",
+    "run": "api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Names load on first use, so that `twotarget --help` need not import numpy."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'twotarget' has no attribute {name!r}")
+    return getattr(import_module(f"twotarget.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -16,5 +16,5 @@ def digest(*arrays: NDArray[Any]) -> str:
     sha = hashlib.sha256()
     for array in arrays:
         sha.update(repr(array.shape).encode())
-        sha.update(np.ascontiguousarray(array))
+        sha.update(array.tobytes())
     return sha.hexdigest()

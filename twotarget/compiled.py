@@ -1,6 +1,6 @@
 """The one way in which this package calls numba.
 
-numba's disk cache misses edits to a callee in another file, so a kernel keeps its callees beside it.
+numba's disk cache misses edits to a callee in another file, so each kernel keeps its own.
 """
 
 from collections.abc import Callable

@@ -1,8 +1,11 @@
 """The two ways in which a command can fail."""
 
+import sysconfig
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class InputError(ValueError):
@@ -26,6 +29,15 @@ def located(where: str) -> Iterator[None]:
         if error.where:
             raise
         raise InputError(str(error), where) from error.__cause__
+
+
+def describe(error: BaseException) -> str:
+    """An unexpected error in one line, with the place in a user's code where there is one."""
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = (str(Path(__file__).parent), "<", *map(sysconfig.get_path, ("stdlib", "purelib")))
+    theirs = [f for f in frames if not f.filename.startswith(ours)]
+    place = f" ({Path(theirs[-1].filename).name}:{theirs[-1].lineno})" if theirs else ""
+    return f"{type(error).__name__}: {error}{place}"
 
 
 def quote(text: str) -> str:

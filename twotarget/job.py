@@ -1,7 +1,7 @@
 """All that the runner knows of a bandit or a game."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import ClassVar, Literal
 
 from numpy.random import Generator
 
@@ -21,8 +21,11 @@ class Job:
     What a job returns for a horizon must not depend on which others are asked for with it.
     """
 
-    measures: tuple[str, ...] = ("regret",)
+    measures: ClassVar[tuple[str, ...]] = ("regret",)
     """The result columns that `exact` and `sample` fill, regret first."""
+
+    least_block = 1
+    """Sampling fewer runs than this would take about as long."""
 
     @property
     def preparation_seconds(self) -> float:
@@ -69,4 +72,6 @@ def past_limit(horizon: int, limit: int, engine: str) -> str | None:
 
 def short(number: float) -> str:
     """A large number as a config would write it, such as 1e12."""
+    if 1000 <= number < 10**6:
+        return f"{number:,.0f}"
     return f"{number:.3g}".replace("e+0", "e").replace("e+", "e")

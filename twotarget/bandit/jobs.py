@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -28,7 +29,7 @@ class BanditJob(Job):
     """A policy on a reservoir."""
 
     reservoir: Reservoir
-    measures = ("regret", "arms")
+    measures: ClassVar[tuple[str, ...]] = ("regret", "arms")
 
     def agent(self) -> Agent:
         raise InputError("agents serve the schedule policies and two-target-anytime, not this one")
@@ -43,6 +44,9 @@ class BanditJob(Job):
             columns["scaled_regret"] = regret / horizon**tail.exponent
             columns["lower_bound"] = tail.constant * horizon**tail.exponent
         return columns
+
+    def findings(self) -> dict[str, object]:
+        return self.reservoir.findings()
 
     def measured(self, horizons: Sequence[int], totals: Iterable[ArrayLike]) -> Floats:
         """Samples from each horizon's failures and arms."""
@@ -103,13 +107,13 @@ class ScheduleJob(BanditJob):
     def _draws(self) -> float:
         """An arm that the screen drops is one draw; one that gets through costs about fifty."""
         tests = self.schedule.within(self.horizon)
-        early = np.flatnonzero(tests.failures <= trials.MAX_FAILURES)
-        if not len(early):
-            return 50 * (1 + self.horizon / tests.failures[0] if len(tests) else 1)
+        if not len(tests):
+            return 50
+        if tests.failures[0] > trials.MAX_FAILURES:
+            return 50 * (1 + self.horizon / int(tests.failures[0]))
         # The first test and a later one say enough about how long the search takes.
-        ends = early[
-            [0, -1 if len(early) <= 2 else np.searchsorted(tests.failures, 32, "right") - 1]
-        ]
+        reach = trials.MAX_FAILURES if len(tests) == 2 else 32
+        ends = [0, max(int((tests.failures <= reach).sum()) - 1, 0)]
         outline = trials.trial(
             Schedule.of(tests.failures[ends], tests.targets[ends]), self.reservoir
         )

@@ -1,5 +1,6 @@
 """The target schedule, which most policies here turn out to be."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -72,10 +73,9 @@ class Schedule:
         return f"Schedule({self.tests()})"
 
 
-def _count(value: object, least: int, what: str) -> int:
-    if isinstance(value, Real) and not value < least:
-        if not value < ALWAYS and value == value:
-            return ALWAYS
-        if value % 1 == 0:
-            return int(value // 1)
+def _count(value: float, least: int, what: str) -> int:
+    if isinstance(value, Real) and value >= ALWAYS:
+        return ALWAYS
+    if isinstance(value, Real) and value >= least and value % 1 == 0:
+        return math.floor(value)
     raise InputError(f"{what} must be a whole number from {least}, not {value!r}")

@@ -63,7 +63,7 @@ def work(schedule: Schedule) -> float:
 
 
 def _surviving_share(schedule: Schedule) -> Floats:
-    """Of the orders in which pull t is the fatal failure, the share that passed every earlier test."""
+    """Of the orders in which pull t is the fatal failure, the share that got that far."""
     deadlines = schedule.deadlines
     if not _has_closed_form(schedule):
         from twotarget.bandit.kernels.survival import surviving_share

@@ -22,8 +22,8 @@ def ucb(rng: Generator, pools: Floats, horizon: int) -> Floats:
     for t in range(1, horizon + 1):
         level = math.sqrt(2 * math.log(t))
         for run in range(runs):
-            # Positive floats order as their bits do. The lowest bits carry the arm, first one highest.
-            best = 0
+            # Positive floats order as their bits do, and the lowest bits can carry the arm.
+            best = np.int64(0)
             for arm in range(padded):
                 bits = np.float64(means[run, arm] + level * bonuses[run, arm]).view(np.int64)
                 best = max(best, (bits | (MAX_ARMS - 1)) - arm)

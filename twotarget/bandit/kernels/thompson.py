@@ -1,9 +1,9 @@
 """Thompson sampling that draws only for the arms that could win.
 
 Take a bar that the winning draw nearly always clears. Beta densities are log-concave, so above the
-bar each lies under its tangent exponential. An arm is woken with that envelope's mass as its chance,
-proposes a point under the envelope, and keeps it with the ratio of density to envelope. That gives
-exactly its draw if above the bar. If no arm clears the bar, all are drawn below it.
+bar each lies under its tangent exponential. An arm is woken with that envelope's mass as its
+chance, proposes a point under the envelope, and keeps it with the ratio of density to envelope.
+That gives exactly its draw if above the bar. If no arm clears the bar, all are drawn below it.
 """
 
 import math

@@ -32,7 +32,7 @@ def cbt(horizon: int, tail: Tail) -> Schedule:
     length = min(horizon, int(horizon * zeta + c * math.sqrt(horizon * zeta) + c * c + 2))
     if length > MAX_TARGETS:
         raise InputError(
-            f"cbt's schedule would have {short(length)} targets, and the limit is {short(MAX_TARGETS)}"
+            f"cbt would have {short(length)} targets, and the limit is {short(MAX_TARGETS)}"
         )
     f = np.arange(1, length + 1)
     # Both bounds fall as t grows, so bisect for the first t at which the f-th failure is borne.

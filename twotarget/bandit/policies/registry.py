@@ -65,7 +65,9 @@ class Policy(Entry):
         make = partial(self.factory, **{k: v for k, v in known.items() if k in self.arguments})
         if inspect.isclass(self.factory):
             simulate = partial(_play_runs, make, "rng" in self.arguments, reservoir, horizon)
-            return SimulatedJob(reservoir, simulate, horizon, 3e-7, MAX_HORIZON_BY_PULLS)
+            # A user's code may be far slower than it looks. A high guess keeps its blocks small.
+            seconds = 1e-6 + 0.02 / horizon
+            return SimulatedJob(reservoir, simulate, horizon, seconds, MAX_HORIZON_BY_PULLS)
         made = make()
         if isinstance(made, BanditJob):
             return made

@@ -62,7 +62,7 @@ class Reservoir(ABC):
         from scipy.stats import binom
 
         log_sequence, gap = self._condition(pulls, failures)
-        # The number of such sequences, by way of a binomial peak: differences of gammaln lose digits.
+        # Count the sequences by way of a binomial peak: differences of gammaln lose digits.
         rarer = np.minimum(failures, pulls - failures)
         share = rarer / np.maximum(pulls, 1)
         log_peak = xlogy(rarer, share) + xlog1py(pulls - rarer, -share)

@@ -44,7 +44,7 @@ def fit_beta(successes: Floats, trials: Floats, weights: Floats) -> tuple[float,
 
     def tally(counts: Floats) -> tuple[Floats, Floats]:
         values, where = np.unique(counts, return_inverse=True)
-        return values, np.bincount(where, weights)
+        return values, np.bincount(where, weights).astype(float)
 
     wins, losses, pulls = tally(successes), tally(trials - successes), tally(trials)
 

@@ -15,7 +15,7 @@ class Discrete(Reservoir):
 
     def __init__(self, means: Floats, weights: Floats, top: float | None = None) -> None:
         means, where = np.unique(means[weights > 0] + 0.0, return_inverse=True)
-        weights = np.bincount(where, weights[weights > 0])
+        weights = np.bincount(where, weights[weights > 0]).astype(float)
         self.top = float(means[-1]) if top is None else top
         self.means, self.weights = _condensed(means, weights / weights.sum(), MAX_ATOMS)
         self.key = f"discrete({self.top},{digest(self.means, self.weights)})"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from twotarget.arrays import Floats, Ints
+from twotarget.arrays import Bools, Floats, Ints
 
 TINY = 1e-250
 """Stands for a probability of 0, so that logarithms stay finite and no formula needs a case."""
@@ -35,7 +35,7 @@ class Nodes:
     def __len__(self) -> int:
         return len(self.gap)
 
-    def mean(self, values: Floats) -> float:
+    def mean(self, values: Floats | Bools) -> float:
         # Not a dot product: BLAS rounds differently on different numbers of threads.
         return float((np.exp(self.log_weight) * values).sum())
 

@@ -65,7 +65,7 @@ def simulate(
 def _next_arm(first: Screen, rng: Generator, left: Floats) -> tuple[Floats, ...]:
     """Play until an arm is through the screen, or time is up.
 
-    Gives the pulls, failures and arms that this took, and that arm's chance of failure and failures.
+    Gives the pulls, failures and arms that this took, then that arm's chance and failures.
     """
     arms, pulls, last_life = first.reject(rng, left)
     lost = arms * first.fatal

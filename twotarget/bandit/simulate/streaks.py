@@ -17,7 +17,7 @@ def failures_in(rng: Generator, failure: Floats, pulls: Floats) -> Floats:
 def until_failure(
     rng: Generator, failure: Floats, count: Floats, left: Floats
 ) -> tuple[Floats, Floats]:
-    """Pull each arm until `count` more failures or for `left` pulls; give the pulls and failures."""
+    """The pulls and failures of each arm, up to `count` more failures or `left` pulls."""
     most = int(count.max(initial=0))
     if most > FEW:
         return _by_order_statistic(rng, failure, count, left)

@@ -1,8 +1,8 @@
-"""One arm's stopping problem on a lattice whose size grows only with the logarithm of the horizon."""
+"""One arm's stopping problem on a lattice that grows with the logarithm of the horizon."""
 
 import numpy as np
 
-from twotarget.arrays import Floats
+from twotarget.arrays import Floats, Ints
 from twotarget.bandit.kernels.stopping import sweep
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.schedule import Schedule
@@ -19,7 +19,7 @@ class Lattice:
         self.horizon, self.cap, self.failures_rare = horizon, min(cap, horizon), failures_rare
         top = reservoir.top
         self._gap_line = (top - 1, 1.0) if failures_rare else (top, -1.0)
-        self._segments = []
+        self._segments: list[tuple[Ints, int, Floats]] = []
         start = 0
         while start < horizon:
             stride = 1 << max(0, (start // (4 * cap)).bit_length() - 1)
@@ -37,7 +37,7 @@ class Lattice:
     def solve(self, left: Floats, drop: Floats) -> tuple[float, Schedule]:
         """A new arm's least regret and the schedule that gets it.
 
-        At each of `times`, keeping the arm costs `left` times its gap, and dropping it costs `drop`.
+        At each of `times`, keeping the arm costs `left` times its gap, and a drop costs `drop`.
         """
         prices = np.column_stack([np.diff(left, prepend=0), left, drop])
         prices[-1, 2] = np.inf  # A new arm must be pulled.

@@ -1,0 +1,3 @@
+from twotarget.cli import main
+
+main(prog_name="twotarget")

@@ -1,0 +1,175 @@
+"""The command line. Each command imports its work when it is called, to keep `--help` quick."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
+
+import click
+
+from twotarget.errors import InputError, RunError
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+PATH = click.Path(path_type=Path)
+KEYS = {
+    "reservoir": "uniform, beta(1,2), or several with commas between.",
+    "policy": "two-target, k-failure(k=3), or several.",
+    "horizons": "Numbers of pulls, such as 1e3,1e4.",
+    "m": "The failure at which the second target applies: 3, 2,5,10 or 2..20.",
+    "method": "auto, exact, simulate, or several.",
+    "replicates": "Runs for each simulated cell.",
+    "precision": "Run until the 95% half-width is this share of the regret.",
+    "seed": "Any integer.",
+    "plot": "regret, failure_rate, scaled_regret, excess or successes.",
+    "game": "A partial-monitoring game, such as spam(cost=1/3).",
+    "opponent": "A game's outcome probabilities, or worst.",
+}
+
+CONFIG = click.argument("config", type=PATH, required=False)
+FORCE = click.option("--force", is_flag=True, help="Replace a file that twotarget did not write.")
+PLUGIN = click.option("--plugin", type=PATH, multiple=True, help="A Python file of your policies.")
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(command: Callable[..., None]) -> Callable[..., None]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def key_flags(*keys: str) -> Decorator:
+    """Flags that override config keys. They stay text, for the config reader."""
+    return together(*(click.option(f"--{key}", multiple=True, help=KEYS[key]) for key in keys))
+
+
+RUN_FLAGS = together(
+    CONFIG,
+    key_flags(*KEYS),
+    click.option(
+        "-o", "--output", metavar="FILE", help="The CSV to write, or - for standard output."
+    ),
+    click.option("--samples", type=PATH, help="Also write every simulated run's regret here."),
+    click.option("--jobs", metavar="N", help="Processes to use. Default: all cores, on long work."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."),
+    PLUGIN,
+    click.option("--fresh", is_flag=True, help="Ignore the cache of finished work."),
+    FORCE,
+    click.option("--no-plot", is_flag=True, help="Draw no figure."),
+    click.option("--quiet", is_flag=True, help="Print no table and no progress."),
+)
+
+
+class Commands(click.Group):
+    """Turns each kind of failure into one message and an exit status."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            _fail(str(error), 2)
+        except BrokenPipeError:
+            raise
+        except (RunError, OSError, MemoryError) as error:
+            _fail(str(error) or "out of memory", 1)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            # An orderly exit can crash while a thread is still inside compiled code.
+            sys.stdout.flush()
+            os._exit(130)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    click.echo(message, err=True)
+    sys.exit(status)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="twotarget")
+def main() -> None:
+    """Exact and simulated regret for infinite-armed Bernoulli bandits."""
+
+
+@main.command()
+@RUN_FLAGS
+def run(config: Path | None, **options: Any) -> None:
+    """Run a config, and write its CSV, figure and manifest."""
+    from twotarget.commands.run import Options, run
+
+    run(config, {key: options.pop(key) for key in KEYS}, Options(**options))
+
+
+@main.command()
+@RUN_FLAGS
+def sweep(config: Path | None, **options: Any) -> None:
+    """Run over m, and show the best m at each horizon."""
+    from twotarget.commands.run import Options, sweep
+
+    sweep(config, {key: options.pop(key) for key in KEYS}, Options(**options))
+
+
+@main.command()
+@click.argument("csv", type=PATH, nargs=-1, required=True)
+@click.option("--x", type=click.Choice(["horizon", "m"]), help="Default: as first drawn.")
+@click.option(
+    "--y",
+    type=click.Choice(["regret", "failure_rate", "scaled_regret", "excess", "successes", "arms"]),
+    help="Default: as first drawn.",
+)
+@click.option("-o", "--output", type=PATH, help="A .png, .pdf or .svg file.")
+@FORCE
+def plot(csv: tuple[Path, ...], **options: Any) -> None:
+    """Redraw a figure from saved results."""
+    from twotarget.commands.plot import plot
+
+    plot(csv, **options)
+
+
+@main.command()
+@CONFIG
+@key_flags("reservoir", "policy", "horizons", "m")
+@click.option("-o", "--output", metavar="FILE", help="Write CSV here, or - for standard output.")
+@PLUGIN
+@FORCE
+def targets(
+    config: Path | None, plugin: tuple[Path, ...], output: str | None, force: bool, **flags: Any
+) -> None:
+    """Print a policy's schedule, for use in another system."""
+    from twotarget.commands.targets import targets
+
+    targets(config, flags, plugin, output, force)
+
+
+@main.command()
+@CONFIG
+@key_flags("game")
+@click.option("-o", "--output", type=PATH, help="Draw the cells to a .png, .pdf or .svg file.")
+@FORCE
+def classify(config: Path | None, output: Path | None, force: bool, **flags: Any) -> None:
+    """Say whether a game is trivial, easy, hard or hopeless."""
+    from twotarget.commands.classify import classify
+
+    classify(config, flags, output, force)
+
+
+@main.command("list")
+@PLUGIN
+def list_names(plugin: tuple[Path, ...]) -> None:
+    """List the reservoirs, policies and games."""
+    from twotarget.experiment import listing, plugins
+
+    for path in plugin:
+        plugins.load(path)
+    click.echo(listing.listing())
+
+
+@main.command()
+@click.argument("folder", metavar="[DIR]", type=PATH, default="configs")
+def init(folder: Path) -> None:
+    """Copy the shipped configs into DIR (default: configs)."""
+    from twotarget.commands.init import init
+
+    init(folder)

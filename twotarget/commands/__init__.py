@@ -1,0 +1,1 @@
+"""What each command does, once `twotarget.cli` has parsed its arguments."""

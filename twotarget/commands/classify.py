@@ -1,0 +1,30 @@
+"""`twotarget classify`."""
+
+from functools import partial
+from pathlib import Path
+
+import click
+
+from twotarget.commands.arguments import Flags, read_config
+from twotarget.errors import InputError
+from twotarget.experiment import files
+from twotarget.experiment.game_problem import read_games
+from twotarget.games.classify import classify as classify_game
+
+
+def classify(path: Path | None, flags: Flags, output: Path | None, force: bool) -> None:
+    calls = read_games(read_config(path, flags))
+    games = [call.build() for call in calls]
+    if output and len(games) > 1:
+        raise InputError(f"draws one game, and there are {len(games)}; choose with --game", "-o")
+    found = [classify_game(game) for game in games]
+    if output:
+        from twotarget.experiment.figures import simplex, style
+
+        with files.claim([output], filter(None, [path]), force):
+            files.write(output, style.render(partial(simplex.draw, found[0]), output))
+    reports = [one.explain() for one in found]
+    if len(calls) > 1:  # The class stays alone on its line.
+        named = zip(reports, calls, strict=True)
+        reports = [text.replace("\n", f"\nGame: {call.label or call}\n", 1) for text, call in named]
+    click.echo("\n\n".join(reports))

@@ -1,0 +1,71 @@
+"""`twotarget targets`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+import pandas as pd
+
+from twotarget.bandit.jobs import ScheduleJob
+from twotarget.bandit.schedule import ALWAYS
+from twotarget.commands.arguments import Flags, read_config
+from twotarget.errors import InputError
+from twotarget.experiment import files, plugins, report, results
+from twotarget.experiment.bandit_problem import BanditProblem
+from twotarget.experiment.problem import Subject
+from twotarget.experiment.session import session
+from twotarget.experiment.values import MAX_CELLS
+
+
+def targets(
+    path: Path | None, flags: Flags, plugin: Sequence[Path], output: str | None, force: bool
+) -> None:
+    for file in plugin:
+        plugins.load(file)
+    config = read_config(path, flags)
+    config.forbid("game", "only a bandit policy has targets")
+    problem, horizons = BanditProblem(config), config.horizons()
+    if flags.get("m") and not problem.takes_m:
+        raise InputError(
+            "would change nothing: no policy here takes m without setting its own", "--m"
+        )
+    if len(problem) * len(horizons) > MAX_CELLS:
+        raise InputError(f"more schedules than the limit of {MAX_CELLS:,}")
+    subjects = list(problem.subjects(horizons))
+    for subject in subjects:
+        if not isinstance(subject.job, ScheduleJob) and not subject.job.preparation_seconds:
+            raise InputError(f"{subject.columns['policy']} is not a fixed schedule", subject.where)
+
+    saved = [Path(output)] if output not in (None, "-") else []
+    inputs = [*filter(None, [path]), *plugin, *(file.path for file in problem.files())]
+    with files.claim(saved, inputs, force):
+        with session(None, None, cache=False, quiet=False) as runner:
+            tables = [_tests(subject) for subject in runner.prepare(subjects)]
+        if output is None:
+            click.echo("\n\n".join(map(_text, subjects, tables)))
+            return
+        csv = results.to_csv(pd.concat(tables))
+        for file in saved:
+            files.write(file, csv)
+    click.echo(f"Wrote {output}\n" if saved else csv, nl=False)
+
+
+def _tests(subject: Subject) -> pd.DataFrame:
+    assert isinstance(subject.job, ScheduleJob)
+    tests = subject.job.schedule.tests()
+    cell = {**subject.columns, "horizon": subject.horizon}
+    table = pd.DataFrame(
+        {name: cell[name] for name in ("reservoir", *results.CELL)}, range(len(tests)), dtype=object
+    )
+    needed = ["inf" if target == ALWAYS else str(target) for target in tests.values()]
+    return table.assign(failure=list(tests), target=needed)
+
+
+def _text(subject: Subject, table: pd.DataFrame) -> str:
+    if table.empty:
+        return f"{subject}\nKeep the first arm to the end."
+    return (
+        f"{subject}\n"
+        "At each failure listed, drop the arm if its successes are below the target.\n"
+        "Keep an arm that passes the last.\n\n" + report.aligned(table[["failure", "target"]])
+    )

@@ -1,0 +1,1 @@
+"""Figures, drawn from saved results without pyplot, so that no display or backend matters."""

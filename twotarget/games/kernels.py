@@ -1,0 +1,186 @@
+"""The two policies, round by round.
+
+Every array's last axis is the run, and every innermost loop is over runs, so that a round's
+arithmetic is done for many runs at once in vector instructions.
+"""
+
+import numpy as np
+from numpy.random import Generator
+
+from twotarget.arrays import Floats, Ints
+from twotarget.compiled import compiled, inlined
+from twotarget.games.opponents import Opponent
+from twotarget.games.policies import Watch, Weights
+
+
+@inlined
+def _exp(x: float) -> float:
+    """e^max(x, −100) for x ≤ 0, to 1e-12. Unlike the C library's, this one vectorises."""
+    y = max(x, -100.0) / 1024
+    power = 1 / 720 + y * (1 / 5040 + y * (1 / 40320))
+    power = 1 + y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y * (1 / 120 + y * power)))))
+    for _ in range(10):
+        power *= power
+    return power
+
+
+@inlined
+def _softmin(scores: Floats, rate: float, out: Floats, scratch: Floats) -> None:
+    """Chances in proportion to e^(−rate·score)."""
+    runs = range(len(scratch))
+    for r in runs:
+        scratch[r] = scores[0, r]
+    for a in range(1, len(scores)):
+        for r in runs:
+            scratch[r] = min(scratch[r], scores[a, r])
+    for a in range(len(scores)):
+        for r in runs:
+            out[a, r] = _exp(rate * (scratch[r] - scores[a, r]))
+    _normalise(out, len(scores), scratch)
+
+
+@inlined
+def _normalise(weights: Floats, rows: int, scratch: Floats) -> None:
+    runs = range(len(scratch))
+    for r in runs:
+        scratch[r] = weights[0, r]
+    for a in range(1, rows):
+        for r in runs:
+            scratch[r] += weights[a, r]
+    for a in range(rows):
+        for r in runs:
+            weights[a, r] /= scratch[r]
+
+
+@inlined
+def stationary(moves: Floats, p: Floats, scratch: Floats) -> None:
+    """p = pQ by Grassmann–Taksar–Heyman elimination, which never subtracts. Overwrites Q."""
+    runs, states = range(len(scratch)), len(moves)
+    for last in range(states - 1, 0, -1):
+        for r in runs:
+            scratch[r] = 1e-280
+        for j in range(last):
+            for r in runs:
+                scratch[r] += moves[last, j, r]
+        for i in range(last):
+            for r in runs:
+                moves[i, last, r] /= scratch[r]
+            for j in range(last):
+                for r in runs:
+                    moves[i, j, r] += moves[i, last, r] * moves[last, j, r]
+    for j in range(states):
+        for r in runs:
+            p[j, r] = j == 0
+        for i in range(j):
+            for r in runs:
+                p[j, r] += p[i, r] * moves[i, j, r]
+        if j:  # At every step, or a long chain of unlikely moves overflows.
+            _normalise(p, j + 1, scratch)
+
+
+@inlined
+def redistribute(p: Floats, parents: Ints, alphas: Floats, q: Floats) -> None:
+    """Move some of each pair of neighbours' chance to the actions between them, at equal loss."""
+    runs = range(q.shape[1])
+    for a in range(len(p)):
+        for r in runs:
+            q[a, r] = p[a, r]
+    for e in range(len(alphas)):
+        a, b, alpha = parents[e, 0], parents[e, 1], alphas[e]
+        per_a, per_b = 1 / max(alpha, 1e-300), 1 / max(1 - alpha, 1e-300)
+        for r in runs:
+            moved = min(p[a, r] * per_a + (alpha == 0), p[b, r] * per_b + (alpha == 1)) / (
+                2 * len(q)
+            )
+            q[len(p) + e, r] = moved
+            q[a, r] -= alpha * moved
+            q[b, r] -= (1 - alpha) * moved
+
+
+@inlined
+def _choose(rng: Generator, chances: Floats, chosen: Ints, scratch: Floats) -> None:
+    runs = range(len(scratch))
+    for r in runs:
+        scratch[r], chosen[r] = rng.random(), 0
+    for c in range(len(chances) - 1):
+        for r in runs:
+            scratch[r] -= chances[c, r]
+            chosen[r] += scratch[r] >= 0
+
+
+@inlined
+def _play_round(
+    rng: Generator, t: int, chances: Floats, opponent: Opponent, played: Ints, scratch: Floats
+) -> None:
+    """Draw each run's action into `played[0]`, and its outcome into `played[1]`."""
+    _choose(rng, chances, played[0], scratch)
+    if len(opponent.sequence):
+        played[1] = opponent.sequence[t]
+    else:
+        _choose(rng, opponent.probabilities, played[1], scratch)
+
+
+@compiled
+def neighbourhood_watch(
+    rng: Generator, watch: Watch, opponent: Opponent, horizon: int, tally: Ints
+) -> None:
+    """Count each run's rounds by action and outcome. Scores are held in units of V."""
+    size = tally.shape[-1]
+    pareto, kept, runs = watch.pareto, len(watch.actions), range(size)
+    scores = np.full((pareto, pareto, size), np.inf)
+    for j in range(pareto):
+        scores[j, j] = 0
+    for j, a in watch.edges:
+        scores[j, a] = 0
+    moves, p = np.empty((pareto, pareto, size)), np.empty((pareto, size))
+    chances, inverse = np.empty((kept, size)), np.empty((kept, size))
+    played, scratch = np.empty((2, size), np.uint64), np.empty(size)
+    for t in range(horizon):
+        for j in range(pareto):
+            _softmin(scores[j], watch.rate, moves[j], scratch)
+            for a in range(pareto):
+                if scores[j, a, 0] == np.inf:
+                    moves[j, a] = 0
+        stationary(moves, p, scratch)
+        redistribute(p, watch.parents, watch.alphas, chances)
+        for c in range(kept):
+            for r in runs:
+                chances[c, r] = (1 - watch.gamma) * chances[c, r] + watch.gamma / kept
+                inverse[c, r] = 1 / chances[c, r]
+        _play_round(rng, t, chances, opponent, played, scratch)
+        for r in runs:
+            tally[played[0, r], played[1, r], r] += 1
+        for edge in range(len(watch.edges)):
+            j, a = watch.edges[edge, 0], watch.edges[edge, 1]
+            for r in runs:
+                action = played[0, r]
+                scratch[r] = watch.estimators[edge, action, played[1, r]] * inverse[action, r]
+            for b in range(kept):
+                if watch.between[edge, b]:
+                    for r in runs:
+                        scratch[r] -= watch.rate * p[j, r] * inverse[b, r]
+            for r in runs:
+                scores[j, a, r] += p[j, r] * scratch[r]
+
+
+@compiled
+def exponential_weights(
+    rng: Generator, weights: Weights, opponent: Opponent, horizon: int, tally: Ints
+) -> None:
+    """Count each run's rounds by action and outcome. Scores are held in units of W."""
+    size = tally.shape[-1]
+    pareto, actions, runs = len(weights.estimators), len(weights.actions), range(size)
+    scores, chances = np.zeros((pareto, size)), np.full((actions, size), weights.gamma / actions)
+    played, scratch = np.empty((2, size), np.uint64), np.empty(size)
+    for t in range(horizon):
+        _softmin(scores, weights.rate, chances, scratch)
+        for a in range(pareto):
+            for r in runs:
+                chances[a, r] = (1 - weights.gamma) * chances[a, r] + weights.gamma / actions
+        _play_round(rng, t, chances, opponent, played, scratch)
+        for r in runs:
+            tally[played[0, r], played[1, r], r] += 1
+            scratch[r] = 1 / chances[played[0, r], r]
+        for a in range(1, pareto):  # The first is the reference, whose score stays 0.
+            for r in runs:
+                scores[a, r] += weights.estimators[a, played[0, r], played[1, r]] * scratch[r]
