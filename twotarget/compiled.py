@@ -23,4 +23,4 @@ def compiled(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """A step of a kernel's inner loop, where a call would cost more than the step."""
-    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+    return cast(Function, numba.njit(forceinline=True, error_model="numpy")(function))

@@ -74,10 +74,8 @@ def _plan(
     used = {str(cell.subject.columns["policy"]).partition("(")[0] for cell in plan.cells}
     for plugin, names in offered.items():
         if used.isdisjoint(names):
-            cause = (
-                f"would change nothing: the config uses none of {', '.join(names)} from {plugin}"
-            )
-            raise InputError(cause, "--plugin")
+            cause = f"would change nothing: the config names none of {', '.join(names)}"
+            raise InputError(cause, f"--plugin {plugin}")
     return config, plan
 
 

@@ -13,7 +13,7 @@ from twotarget.experiment.problem import Subject
 from twotarget.job import Method
 
 BLOCK_SECONDS = 0.5
-BLOCK_SIZES = (1, 5, 25, 125, 1000, 4000, 16000)
+BLOCK_SIZES = (1, 5, 25, 125, 1000, 8000, 32000)
 
 
 def largest_block(subject: Subject) -> int:
@@ -25,12 +25,12 @@ def largest_block(subject: Subject) -> int:
 def blocks(largest: int, first: int, last: int) -> Iterator[range]:
     """The runs of each block from run `first`, which must open one, up to run `last`.
 
-    A block ends at run 1000, the default number of replicates, and later ones double if they may.
+    Blocks end at the multiples of `largest`, and at run 1000, the default number of replicates.
     """
     while first < last:
-        size = min(largest, max(first, 1000))
-        yield range(first, min(first + size, last))
-        first += size
+        end = first - first % largest + largest
+        yield (block := range(first, min(end, last, 1000 if first < 1000 else last)))
+        first = block.stop
 
 
 @dataclass(frozen=True)

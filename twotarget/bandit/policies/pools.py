@@ -21,6 +21,7 @@ from twotarget.job import MAX_HORIZON_BY_PULLS, MAX_HORIZON_BY_RUNS, short
 from twotarget.registry import Within
 
 MAX_POOL = 2 * 10**6
+MAX_SCANNED = 1024
 Arms = Annotated[int, Within(1, MAX_POOL)]
 
 
@@ -46,18 +47,7 @@ def ucb(
 ) -> SimulatedJob:
     """The highest x + √(2·ln t/s) (Auer, Cesa-Bianchi and Fischer, 2002)."""
     size = arms or _default_pool(horizon, tail)
-    if size > 512:
-        return _index_job("ucb", reservoir, horizon, np.arange(1, size + 1))
-
-    def simulate(rng: Generator, runs: int) -> Floats:
-        from twotarget.bandit.kernels import scan
-
-        batches = (min(8, runs - done) for done in range(0, runs, 8))
-        pools = (reservoir.draw(rng, batch * size).reshape(batch, size) for batch in batches)
-        failures = np.concatenate([scan.ucb(rng, batch, horizon) for batch in pools])
-        return np.stack([failures, np.full(runs, min(size, horizon))])
-
-    return SimulatedJob(reservoir, simulate, horizon + size, 2e-8, MAX_HORIZON_BY_PULLS)
+    return _index_job("ucb", reservoir, horizon, np.arange(1, size + 1))
 
 
 @policy("kl-ucb")
@@ -114,15 +104,26 @@ def _default_pool(horizon: int, tail: Tail | None) -> int:
 def _index_job(rule: str, reservoir: Reservoir, horizon: int, arrivals: Ints) -> SimulatedJob:
     """Play the highest index, except that each arm is first pulled at its arrival time."""
     arrivals = arrivals[arrivals <= horizon]
+    arms = len(arrivals)
 
-    def play(rng: Generator, pool: Floats) -> tuple[int, int]:
+    def by_scan(rng: Generator, runs: int) -> Floats:
+        from twotarget.bandit.kernels import scan
+
+        together = min(16, 2048 // arms)  # As many as the processor's first cache holds.
+        batches = (min(together, runs - done) for done in range(0, runs, together))
+        pools = (reservoir.draw(rng, batch * arms).reshape(batch, arms) for batch in batches)
+        failures = np.concatenate([scan.play(rng, p, arrivals, horizon, rule) for p in pools])
+        return np.stack([failures, np.full(runs, arms)])
+
+    def by_tournament(rng: Generator, pool: Floats) -> tuple[int, int]:
         from twotarget.bandit.kernels import tournament
 
-        code = tournament.RULES.index(rule)
-        return tournament.play(rng, pool, arrivals, horizon, code), len(pool)
+        return tournament.play(rng, pool, arrivals, horizon, tournament.RULES.index(rule)), arms
 
-    runs = _runs(play, reservoir, len(arrivals))
-    return SimulatedJob(reservoir, runs, horizon, 6e-8, MAX_HORIZON_BY_PULLS)
+    if rule != "kl-ucb" and arms <= MAX_SCANNED:
+        return SimulatedJob(reservoir, by_scan, horizon, 1e-10 * (50 + arms), MAX_HORIZON_BY_PULLS)
+    runs = _runs(by_tournament, reservoir, arms)
+    return SimulatedJob(reservoir, runs, horizon, 1e-7, MAX_HORIZON_BY_PULLS)
 
 
 def _runs(

@@ -15,7 +15,7 @@ from twotarget.arrays import Floats, Ints
 from twotarget.bandit.reservoirs import Reservoir
 
 BUCKETS = 2**16
-BATCH = 2**17
+BATCH = 2**16
 """Arms drawn at a time, which keeps the work within the processor's cache."""
 
 
@@ -54,18 +54,12 @@ class Screen:
     def reject(self, rng: Generator, left: Floats) -> Rejects:
         """Try arms until the next will pass, or the last has ended at or after pull `left`."""
         waiting = np.floor(rng.standard_exponential(len(left)) / self._rate)
-        arms, pulls, last_life = np.zeros((3, len(left)))
-        runs = np.flatnonzero(waiting)
-        while len(runs):
-            room = left[runs] - pulls[runs]
-            counts = np.minimum(np.minimum(waiting[runs] - arms[runs], room), BATCH).astype(np.intp)
-            cuts = np.flatnonzero(np.diff(np.cumsum(counts) // BATCH)) + 1
-            for part in map(slice, [0, *cuts], [*cuts, None]):
-                batch = self._batch(rng, counts[part], room[part])
-                arms[runs[part]] += batch.arms
-                pulls[runs[part]] += batch.pulls
-                last_life[runs[part]] = batch.last_life
-            runs = runs[(arms[runs] < waiting[runs]) & (pulls[runs] < left[runs])]
+        counts = np.minimum(np.minimum(waiting, left), BATCH).astype(np.intp)
+        arms, pulls, last_life = rejects = self._batches(rng, counts, left)
+        runs = np.flatnonzero(counts == BATCH)
+        while len(runs := runs[(arms[runs] < waiting[runs]) & (pulls[runs] < left[runs])]):
+            counts = np.minimum(waiting[runs] - arms[runs], BATCH).astype(np.intp)
+            rejects[:, runs] += self._batches(rng, counts, left[runs] - pulls[runs])
         return Rejects(arms, pulls, last_life)
 
     def survivors(self, rng: Generator, size: int) -> tuple[Floats, Floats]:
@@ -78,19 +72,28 @@ class Screen:
             chance[failures == f] = self.reservoir.draw(rng, arms, self.length - f, f)
         return chance, failures.astype(float)
 
-    def _batch(self, rng: Generator, counts: Ints, room: Floats) -> Rejects:
-        starts = np.cumsum(counts) - counts
-        lives = self._lives(rng, int(counts.sum()))
-        pulls = np.add.reduceat(lives, starts, dtype=np.int64)
-        arms, last_life = counts.copy(), np.zeros(len(counts))
-        late = np.flatnonzero(pulls >= room)
-        if len(late):
-            clock = np.cumsum(lives, dtype=np.int64)
-            began = clock[starts[late]] - lives[starts[late]]
-            last = np.searchsorted(clock, began + room[late].astype(np.int64))
-            arms[late], pulls[late] = last - starts[late] + 1, clock[last] - began
-            last_life[late] = lives[last]
-        return Rejects(arms.astype(float), pulls.astype(float), last_life)
+    def _batches(self, rng: Generator, counts: Ints, room: Floats) -> Floats:
+        """So many arms for each run, or fewer if they use up its room. Rows are as in `Rejects`."""
+        ends = np.cumsum(counts)
+        if not len(ends) or not ends[-1]:
+            return np.zeros((3, len(counts)))
+        if ends[-1] > BATCH and len(counts) > 1:
+            halves = slice(half := len(counts) // 2), slice(half, None)
+            return np.hstack([self._batches(rng, counts[part], room[part]) for part in halves])
+        clock = self._lives(rng, int(ends[-1]) + 1)
+        np.cumsum(clock, out=clock)
+        rejects = np.zeros((3, len(counts)))
+        began = clock[ends - counts]
+        rejects[0], rejects[1] = counts, clock[ends] - began
+        if len(late := np.flatnonzero(rejects[1] >= room)):
+            last = np.searchsorted(clock, began[late] + room[late].astype(np.int64))
+            unused = ends[late] - last
+            rejects[:, late] = (
+                counts[late] - unused,
+                clock[last] - began[late],
+                clock[last] - clock[last - 1],
+            )
+        return rejects
 
     def _lives(self, rng: Generator, size: int) -> Ints:
         buckets = rng.bit_generator.random_raw(size // 4 + 1).view(np.uint16)[:size]
@@ -100,7 +103,7 @@ class Screen:
         lives[unsure] = np.searchsorted(self._cumulative, within, side="right").clip(
             max=self.length
         )
-        return lives
+        return lives.astype(np.int64)
 
 
 def screen(reservoir: Reservoir, fatal: int, deadline: int) -> Screen:

@@ -22,13 +22,15 @@ def until_failure(
     if most > FEW:
         return _by_order_statistic(rng, failure, count, left)
     with np.errstate(divide="ignore"):
-        mean_streak = -1 / np.log1p(-np.maximum(failure, 1e-200))
+        mean_streak = -1 / np.log1p(-1e-200 - failure) + 1e-200
     pulls, failures = np.zeros((2, len(failure)))
-    for i in range(most):
-        going = count > i
-        pulls += going * np.floor(rng.standard_exponential(len(failure)) * mean_streak + 1)
-        failures += going & (pulls <= left)
-    return np.minimum(pulls, left), failures
+    fewest = count.min(initial=most)
+    for i, streak in enumerate(
+        np.ceil(rng.standard_exponential((most, len(failure))) * mean_streak)
+    ):
+        pulls += streak if i < fewest else streak * (count > i)
+        failures += pulls <= left
+    return np.minimum(pulls, left), np.minimum(failures, count)
 
 
 def _by_order_statistic(

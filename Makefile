@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TWOTARGET := $(BIN)/twotarget
+CONFIGS := $(wildcard configs/*.yaml)
+
+.PHONY: figure1 test lint results check-results check-wheel bench bench-features bench-peer
+
+figure1: .venv/installed
+	$(TWOTARGET) run configs/figure1.yaml
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n 2
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy twotarget
+
+results: .venv/installed
+	set -e; for config in $(CONFIGS); do echo $$config; $(TWOTARGET) run $$config --fresh --quiet; done
+	$(TWOTARGET) sweep --m 2..20 --fresh --quiet
+
+check-results: .venv/installed-dev
+	$(BIN)/pytest -m results
+
+check-wheel: .venv/installed-dev
+	$(BIN)/pytest -m wheel
+
+bench: .venv/installed
+	$(BIN)/python -m benchmarks.goals
+
+bench-features: .venv/installed
+	$(BIN)/python -m benchmarks.features
+
+# SMPyBandits needs older versions of numpy and scipy, so it gets an environment of its own.
+bench-peer:
+	$(PYTHON) -m venv .venv-peer
+	.venv-peer/bin/pip install -q SMPyBandits==0.9.7 numpy==1.26.4 scipy==1.13.1
+	.venv-peer/bin/python -m benchmarks.peer
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install -q -e ".[dev]"
+	touch $@
