@@ -1,5 +1,6 @@
 """The command line. Each command imports its work when it is called, to keep `--help` quick."""
 
+import atexit
 import os
 import sys
 from collections.abc import Callable
@@ -78,7 +79,7 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             # An orderly exit can crash while a thread is still inside compiled code.
-            sys.stdout.flush()
+            atexit._run_exitfuncs()
             os._exit(130)
 
 

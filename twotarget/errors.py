@@ -31,11 +31,15 @@ def located(where: str) -> Iterator[None]:
         raise InputError(str(error), where) from error.__cause__
 
 
+def is_users_code(filename: str) -> bool:
+    """Not part of this package, of Python or of an installed library."""
+    libraries = map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))
+    return not filename.startswith((str(Path(__file__).parent), "<", *libraries))
+
+
 def describe(error: BaseException) -> str:
     """An unexpected error in one line, with the place in a user's code where there is one."""
-    frames = traceback.extract_tb(error.__traceback__)
-    ours = (str(Path(__file__).parent), "<", *map(sysconfig.get_path, ("stdlib", "purelib")))
-    theirs = [f for f in frames if not f.filename.startswith(ours)]
+    theirs = [f for f in traceback.extract_tb(error.__traceback__) if is_users_code(f.filename)]
     place = f" ({Path(theirs[-1].filename).name}:{theirs[-1].lineno})" if theirs else ""
     return f"{type(error).__name__}: {error}{place}"
 

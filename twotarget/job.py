@@ -24,9 +24,6 @@ class Job:
     measures: ClassVar[tuple[str, ...]] = ("regret",)
     """The result columns that `exact` and `sample` fill, regret first."""
 
-    least_block = 1
-    """Sampling fewer runs than this would take about as long."""
-
     @property
     def preparation_seconds(self) -> float:
         """The rough cost of `prepare`, or 0 if the job is ready as it is."""
@@ -39,6 +36,10 @@ class Job:
     def seconds(self, method: Method, horizon: int) -> float:
         """The rough cost of the exact answer or of one run: a formula, never a measurement."""
         raise NotImplementedError
+
+    def overhead(self, horizon: int) -> float:
+        """The rough seconds that a block of runs costs however few they are."""
+        return 0
 
     def exact(self, horizons: Sequence[int]) -> Floats:
         """Expectations, indexed by horizon and measure."""

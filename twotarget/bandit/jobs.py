@@ -14,10 +14,11 @@ from twotarget.arrays import Floats
 from twotarget.bandit import exact
 from twotarget.bandit.agents import Agent, AnytimeAgent, ScheduleAgent
 from twotarget.bandit.anytime import Anytime
-from twotarget.bandit.exact import lifetime, trials
+from twotarget.bandit.exact import lifetime
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.schedule import Schedule
 from twotarget.bandit.simulate import anytime, schedule
+from twotarget.bandit.simulate.effort import Effort, effort
 from twotarget.errors import InputError
 from twotarget.job import MAX_DRAWS, MAX_HORIZON_BY_RUNS, Job, Method, past_limit, short
 
@@ -76,7 +77,7 @@ class ScheduleJob(BanditJob):
     def obstacle(self, method: Method, horizon: int) -> str | None:
         if method == "simulate":
             too_long = past_limit(horizon, MAX_HORIZON_BY_RUNS, "simulation")
-            return too_long or too_many_draws(self._draws)
+            return too_long or too_many_draws(self._effort.draws)
         if exact.renewal_is_affordable(self.schedule, horizon) or self._settled:
             return None
         return (
@@ -87,10 +88,13 @@ class ScheduleJob(BanditJob):
 
     def seconds(self, method: Method, horizon: int) -> float:
         if method == "simulate":
-            return 3e-9 * self._draws
+            return self._effort.seconds
         if len(self.schedule) <= 2 and horizon > 10**5 and self._settled:
             return 1e-3
         return 2e-3 + 2e-7 * horizon + 3e-10 * lifetime.work(self.schedule.within(horizon))
+
+    def overhead(self, horizon: int) -> float:
+        return self._effort.overhead
 
     def exact(self, horizons: Sequence[int]) -> Floats:
         return np.array([exact.evaluate(self.schedule, self.reservoir, self.horizon)])
@@ -104,22 +108,8 @@ class ScheduleJob(BanditJob):
         return exact.by_trials(self.schedule, self.reservoir, self.horizon) is not None
 
     @cached_property
-    def _draws(self) -> float:
-        """An arm that the screen drops is one draw; one that gets through costs about fifty."""
-        tests = self.schedule.within(self.horizon)
-        if not len(tests):
-            return 50
-        if tests.failures[0] > trials.MAX_FAILURES:
-            return 50 * (1 + self.horizon / int(tests.failures[0]))
-        # The first test and a later one say enough about how long the search takes.
-        reach = trials.MAX_FAILURES if len(tests) == 2 else 32
-        ends = [0, max(int((tests.failures <= reach).sum()) - 1, 0)]
-        outline = trials.trial(
-            Schedule.of(tests.failures[ends], tests.targets[ends]), self.reservoir
-        )
-        arms = 1 / max(outline.kept, outline.pulls / self.horizon)
-        through = schedule.first_test(tests, self.reservoir).pass_chance
-        return arms * (1 + 50 * through * math.sqrt(len(tests))) + 50
+    def _effort(self) -> Effort:
+        return effort(self.schedule, self.reservoir, self.horizon)
 
 
 @dataclass(frozen=True)
@@ -135,19 +125,23 @@ class AnytimeJob(BanditJob):
         if method == "exact":
             return NO_EXACT
         too_long = past_limit(horizon, MAX_HORIZON_BY_RUNS, "simulation")
-        return too_long or too_many_draws(self._draws(horizon))
+        return too_long or too_many_draws(self._effort(horizon).draws)
 
     def seconds(self, method: Method, horizon: int) -> float:
-        return 3e-9 * self._draws(horizon)
+        return self._effort(horizon).seconds
+
+    def overhead(self, horizon: int) -> float:
+        return self._effort(horizon).overhead
 
     def sample(self, horizons: Sequence[int], rng: Generator, size: int) -> Floats:
         totals = anytime.simulate(self.rule, self.reservoir, horizons, rng, size)
         return self.measured(horizons, totals)
 
-    def _draws(self, horizon: int) -> float:
+    def _effort(self, horizon: int) -> Effort:
+        """More than a schedule with the final targets, and some steps at every checkpoint."""
         first, second = self.rule.targets(horizon)
-        final = ScheduleJob(self.reservoir, horizon, Schedule({1: first, self.rule.m: second}))
-        return 2 * final._draws + 100 * math.log(horizon)
+        final = effort(Schedule({1: first, self.rule.m: second}), self.reservoir, horizon)
+        return Effort(1.5 * final.arms, 3 * final.steps + 2 * math.log(horizon))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """`twotarget targets`."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -57,8 +58,8 @@ def _tests(subject: Subject) -> pd.DataFrame:
     table = pd.DataFrame(
         {name: cell[name] for name in ("reservoir", *results.CELL)}, range(len(tests)), dtype=object
     )
-    needed = ["inf" if target == ALWAYS else str(target) for target in tests.values()]
-    return table.assign(failure=list(tests), target=needed)
+    needed = [math.inf if target == ALWAYS else target for target in tests.values()]
+    return table.assign(failure=list(tests), target=pd.Series(needed, dtype=object))
 
 
 def _text(subject: Subject, table: pd.DataFrame) -> str:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from twotarget.bandit.reservoirs import RESERVOIRS, Reservoir
+from twotarget.bandit.reservoirs.atoms import Discrete
 from twotarget.bandit.reservoirs.catalogue import Counts
-from twotarget.bandit.reservoirs.discrete import Discrete
 from twotarget.errors import InputError, located
 from twotarget.experiment.tables import Reader, counts, decimals, read_table
 from twotarget.experiment.values import File

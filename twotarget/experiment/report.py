@@ -44,7 +44,7 @@ def aligned(table: pd.DataFrame, most: int | None = None) -> str:
     for name, column in table[:most].items():
         cells = [_cell(value) for value in column]
         if any(cells):
-            pad = str.rjust if pd.api.types.is_numeric_dtype(column) else str.ljust
+            pad = str.ljust if isinstance(column.iloc[0], str) else str.rjust
             width = max(map(len, [str(name), *cells]))
             columns.append([pad(cell, width) for cell in [str(name), *cells]])
     lines = ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]

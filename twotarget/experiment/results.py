@@ -77,7 +77,6 @@ def read_csv(path: Path) -> pd.DataFrame:
             dtype=dict.fromkeys([*PROBLEM, "policy", "label", "method"], str) | _TYPES,
             keep_default_na=False,
             na_values={name: [""] for name in _TYPES},
-            float_precision="round_trip",
         )
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", str(path)) from None

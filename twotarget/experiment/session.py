@@ -23,7 +23,7 @@ def session(
     notes: Iterable[str] = (),
 ) -> Iterator[Runner]:
     if jobs is not None and scheduler:
-        raise InputError("has no effect on a cluster, whose workers are its own", "--jobs")
+        raise InputError("would change nothing: a cluster has its own workers", "--jobs")
     kind = Annotated[int, Within(1, 1024)]
     count = None if jobs is None else values.convert(from_python(jobs, "jobs"), kind)
     with ExitStack() as stack:

@@ -80,7 +80,8 @@ def _find_header(
             for layout in layouts:
                 missing = [name for name in layout if _fold(name) not in names]
                 if not missing:
-                    return _Header(row, delimiter, names, layout)
+                    # Under a lone heading, a comma is a decimal comma.
+                    return _Header(row, delimiter if len(names) > 1 else ";", names, layout)
                 if len(layout) - len(missing) > nearest[0]:
                     nearest = (len(layout) - len(missing), row, missing[0])
     if bare:
@@ -172,6 +173,8 @@ def counts(cells: Sequence[str], delimiter: str) -> Iterator[float]:
     """Whole numbers. 12,000 is twelve thousand only if the file shows that the comma groups."""
     grouped = [None if cell.isdigit() else _GROUPED.fullmatch(cell) for cell in cells]
     marks = {m[1] for m in grouped if m and (m[2] or m[1] not in ".," or not m[0].endswith("000"))}
+    if any(cell.isdigit() for cell in cells):  # So the column is not padded with decimals.
+        marks |= {",", "."}
     if delimiter == ",":
         marks = marks - {"."} | {","}
     for cell, match in zip(cells, grouped, strict=True):

@@ -18,8 +18,9 @@ BLOCK_SIZES = (1, 5, 25, 125, 1000, 8000, 32000)
 
 def largest_block(subject: Subject) -> int:
     """It follows from the subject alone, so that no row depends on how or where it was run."""
-    fitting = BLOCK_SECONDS / subject.job.seconds("simulate", subject.horizon)
-    return max(size for size in BLOCK_SIZES if size <= max(fitting, subject.job.least_block))
+    budget = max(BLOCK_SECONDS, 10 * subject.job.overhead(subject.horizon))
+    fitting = max(budget / subject.job.seconds("simulate", subject.horizon), 1)
+    return max(size for size in BLOCK_SIZES if size <= fitting)
 
 
 def blocks(largest: int, first: int, last: int) -> Iterator[range]:

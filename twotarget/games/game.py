@@ -72,8 +72,9 @@ def apple_tasting() -> Game:
 
 
 @GAMES.register("spam")
-def spam(cost: Loss = Fraction(1, 3)) -> Game:
-    """Call a message spam or not and learn nothing, or ask the user at a cost."""
+def spam(cost: Loss | None = None) -> Game:
+    """Call a message spam or not and learn nothing, or ask the user at a cost, by default 1/3."""
+    cost = Fraction(1, 3) if cost is None else cost
     return Game([[0, 1], [1, 0], [cost, cost]], [[1, 1], [1, 1], [1, 2]])
 
 

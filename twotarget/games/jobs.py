@@ -25,7 +25,6 @@ class GameJob(Job):
     player: Watch | Weights
     opponent: Opponent | None
     horizon: int
-    least_block = 25
 
     @property
     def preparation_seconds(self) -> float:
@@ -43,6 +42,9 @@ class GameJob(Job):
 
     def seconds(self, method: Method, horizon: int) -> float:
         return 2e-10 * horizon * self.player.work
+
+    def overhead(self, horizon: int) -> float:
+        return 3 * self.seconds("simulate", horizon)
 
     def prepare(self) -> Floats:
         rng = np.random.default_rng(0)  # No block of measured runs gets this stream.

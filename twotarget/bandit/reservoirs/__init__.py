@@ -4,9 +4,9 @@ from typing import Annotated
 
 import numpy as np
 
+from twotarget.bandit.reservoirs.atoms import Discrete
 from twotarget.bandit.reservoirs.base import Reservoir
-from twotarget.bandit.reservoirs.beta import Beta, Uniform
-from twotarget.bandit.reservoirs.discrete import Discrete
+from twotarget.bandit.reservoirs.closed_forms import Beta, Uniform
 from twotarget.bandit.reservoirs.scipy_stats import Scipy
 from twotarget.bandit.theory import Tail, rational
 from twotarget.errors import InputError

@@ -3,7 +3,7 @@
 import numpy as np
 
 from twotarget.arrays import Floats
-from twotarget.bandit.reservoirs.discrete import Discrete
+from twotarget.bandit.reservoirs.atoms import Discrete
 from twotarget.errors import InputError
 
 

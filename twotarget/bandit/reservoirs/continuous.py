@@ -11,8 +11,8 @@ from functools import lru_cache
 import numpy as np
 
 from twotarget.arrays import Floats
+from twotarget.bandit.reservoirs.atoms import Discrete
 from twotarget.bandit.reservoirs.base import Reservoir
-from twotarget.bandit.reservoirs.discrete import Discrete
 from twotarget.bandit.reservoirs.nodes import Nodes
 
 SPAN = np.arange(-80.0, 41.0)

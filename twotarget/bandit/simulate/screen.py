@@ -16,7 +16,7 @@ from twotarget.bandit.reservoirs import Reservoir
 
 BUCKETS = 2**16
 BATCH = 2**16
-"""Arms drawn at a time, which keeps the work within the processor's cache."""
+"""Arms drawn at a time, so that they fit the processor's cache and their pulls fit 32 bits."""
 
 
 class Rejects(NamedTuple):
@@ -48,7 +48,7 @@ class Screen:
         """A bucket of the unit interval holds its life, or 0 if it straddles more than one."""
         self._cumulative = cumulative / cumulative[-1] * BUCKETS
         ends = np.ceil(self._cumulative).astype(int)
-        self._table = np.repeat(np.arange(len(ends), dtype=np.uint16), np.diff(ends, prepend=0))
+        self._table = np.repeat(np.arange(len(ends), dtype=np.uint32), np.diff(ends, prepend=0))
         self._table[ends[ends > self._cumulative] - 1] = 0
 
     def reject(self, rng: Generator, left: Floats) -> Rejects:
@@ -81,12 +81,12 @@ class Screen:
             halves = slice(half := len(counts) // 2), slice(half, None)
             return np.hstack([self._batches(rng, counts[part], room[part]) for part in halves])
         clock = self._lives(rng, int(ends[-1]) + 1)
-        np.cumsum(clock, out=clock)
+        np.cumsum(clock, dtype=clock.dtype, out=clock)
         rejects = np.zeros((3, len(counts)))
         began = clock[ends - counts]
         rejects[0], rejects[1] = counts, clock[ends] - began
         if len(late := np.flatnonzero(rejects[1] >= room)):
-            last = np.searchsorted(clock, began[late] + room[late].astype(np.int64))
+            last = np.searchsorted(clock, began[late] + room[late].astype(clock.dtype))
             unused = ends[late] - last
             rejects[:, late] = (
                 counts[late] - unused,
@@ -103,7 +103,7 @@ class Screen:
         lives[unsure] = np.searchsorted(self._cumulative, within, side="right").clip(
             max=self.length
         )
-        return lives.astype(np.int64)
+        return lives
 
 
 def screen(reservoir: Reservoir, fatal: int, deadline: int) -> Screen:

@@ -12,7 +12,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from twotarget.errors import InputError
 from twotarget.experiment.figures import quantities
@@ -51,7 +51,7 @@ def draw(results: pd.DataFrame, x: str, y: str) -> Figure:
                 label = literal(str(name)) + slope
                 legend[label] = _series(axes, series.sort_values("x"), styles[name])
                 guides |= _marks(axes, series, styles[name], x, y)
-        guides |= _bounds(axes, panel, y) if x == "horizon" else {}
+        guides |= _bounds(axes, panel, y, len(panels) == 1) if x == "horizon" else {}
         _dress(axes, panel, x, y)
 
     if (hidden := rows["series"].nunique() - len(styles)) > 0:
@@ -138,15 +138,17 @@ def _marks(axes: Axes, series: pd.DataFrame, style: dict[str, Any], x: str, y: s
     return {"each policy's limit": Line2D([], [], color="0.3", linestyle=":", linewidth=1)}
 
 
-def _bounds(axes: Axes, panel: pd.DataFrame, y: str) -> Legend:
+def _bounds(axes: Axes, panel: pd.DataFrame, y: str, alone: bool) -> Legend:
+    """A panel that is `alone` can have its constants in the legend."""
     guides = {}
     bound = panel.dropna(subset="bound").drop_duplicates("x").sort_values("x")
     if len(bound):
         [line] = axes.plot(bound["x"], bound["bound"], "k--", linewidth=1)
-        guides["lower bound on regret (asymptotic)"] = line
+        value = f": {bound['bound'].iloc[0]:.4g}" if y == "scaled_regret" and alone else ""
+        guides[f"lower bound on regret (asymptotic){value}"] = line
     if y == "scaled_regret" and (level := quantities.anytime_limit(panel)):
         line = axes.axhline(level, color="0.3", linestyle="-.", linewidth=1)
-        guides["anytime limit as m grows"] = line
+        guides["anytime limit as m grows" + f": {level:.4g}" * alone] = line
     return guides
 
 
@@ -158,17 +160,21 @@ def _dress(axes: Axes, panel: pd.DataFrame, x: str, y: str) -> None:
     else:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     if y == "excess":
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(_percent)
     if y in ("regret", "successes", "arms") and panel["y"].max() > 10 * panel["y"].min() > 0:
         axes.set_yscale("log")
     elif y == "excess" and panel["y"].max() > 2:
         axes.set_yscale("symlog", linthresh=0.1, linscale=0.5)
         ticks = np.outer(10.0 ** np.arange(-1, 4), [1, 2, 5]).ravel()
         axes.set_yticks([0, *ticks[ticks < 1.1 * panel["y"].max()]])
-        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        axes.set_ylim(bottom=min(panel["y"].min(), 0) - 0.02)
+        axes.yaxis.set_major_formatter(_percent)
+        axes.set_ylim(min(panel["y"].min(), 0) - 0.02, 1.4 * panel["y"].max())
     elif y == "failure_rate":
         axes.set_ylim(bottom=0)
+
+
+def _percent(share: float, position: int) -> str:
+    return f"{100 * share:,.6g}%"
 
 
 def _method_key(rows: pd.DataFrame) -> Legend:

@@ -1,0 +1,26 @@
+import twotarget
+
+
+@twotarget.policy("three-target")
+def three_target(horizon: int, tail: twotarget.Tail, m: int = 3) -> twotarget.Schedule:
+    """two-target, with one more test at failure 4m."""
+    x = tail.alpha * horizon / (tail.beta + 1)
+    first = twotarget.floor_root(x, tail.beta + 2)
+    scale = twotarget.floor_root(x, tail.beta + 1)
+    return twotarget.Schedule({1: first, m: m * scale // 2, 4 * m: 4 * m * scale})
+
+
+@twotarget.policy("growing-patience")
+class GrowingPatience:
+    """Leave the i-th arm after i failures in a row."""
+
+    def __init__(self, extra: int = 0):
+        self.extra, self.arm, self.in_a_row = extra, 0, 0
+
+    def select(self) -> int:
+        return self.arm
+
+    def update(self, reward: int) -> None:
+        self.in_a_row = 0 if reward else self.in_a_row + 1
+        if self.in_a_row == self.arm + 1 + self.extra:
+            self.arm, self.in_a_row = self.arm + 1, 0

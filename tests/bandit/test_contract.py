@@ -1,0 +1,70 @@
+"""What holds for every registered policy, on every kind of reservoir."""
+
+import numpy as np
+import pytest
+
+import twotarget
+from tests.support import ROOT, assert_row
+from twotarget.bandit.policies import POLICIES
+
+CALLS = ["schedule([1,4,9])" if name == "schedule" else name for name in POLICIES]
+RESERVOIRS = {
+    "beta": "beta(0.7,1.6)",
+    "uniform": "uniform(0.2,0.8)",
+    "scipy": "scipy(triang,0.4)",
+    "discrete": "discrete([0,0.5,1],[3,2,1])",
+    "catalogue": {"name": "catalogue", "file": ROOT / "configs" / "synthetic-items.csv"},
+}
+
+
+def run(policy, **config):
+    return twotarget.run(config, policy=policy, method=["exact", "simulate"], jobs=1, quiet=True)
+
+
+@pytest.mark.parametrize("policy", CALLS)
+def test_one_pull_on_uniform_costs_a_half(policy):
+    for row in run(policy, horizons=1).itertuples():
+        assert_row(row, 0.5)
+
+
+@pytest.mark.parametrize("policy", CALLS)
+@pytest.mark.parametrize("kind", RESERVOIRS)
+def test_every_policy_runs_on_every_reservoir(policy, kind):
+    entry = POLICIES[policy.partition("(")[0]]
+    if "alpha" in entry.parameters and kind not in ("beta", "scipy"):
+        policy = {"name": policy, "alpha": 1, "beta": 1}
+    found = run(policy, reservoir=RESERVOIRS[kind], horizons=[2, 200])
+    assert found.failure_rate.between(0, 1).all()
+    assert np.allclose(found.successes, found.horizon * (1 - found.failure_rate))
+    assert (found.arms.isna() | found.arms.between(1 - 1e-9, found.horizon + 1e-9)).all()
+    for _, rows in found.groupby("horizon"):
+        if len(rows) == 2:
+            exact, simulated = rows.itertuples()
+            assert_row(simulated, exact.regret)
+    again = run(found.policy[0], reservoir=RESERVOIRS[kind], horizons=200)
+    assert again.regret.tolist() == found.regret[found.horizon == 200].tolist()
+
+
+@pytest.mark.parametrize(
+    "policy", ["two-target", "two-target-anytime", "single-target", "cbt", "ucb-air"]
+)
+def test_a_policy_that_needs_a_tail_points_to_tuned(policy):
+    with pytest.raises(twotarget.InputError, match=r"no tail; use tuned"):
+        run(policy, reservoir="uniform(0,0.5)", horizons=100)
+
+
+def test_explicit_targets_need_no_tail():
+    policies = ["two-target(l1=2,l2=9)", "schedule([2,0,9])", "single-target(4)", "schedule([4])"]
+    found = twotarget.run(reservoir="uniform(0,0.5)", policy=policies, horizons=300).regret
+    assert (found[0], found[2]) == (found[1], found[3])
+
+
+def test_default_pools():
+    found = twotarget.run(
+        reservoir=["uniform", "beta(1,2)", "uniform(0,0.5)"], policy="greedy", horizons=1000
+    )
+    assert found.arms.tolist() == [32, 100, 32]
+    assert twotarget.run(policy="ucb-air", horizons=[100, 101], replicates=2).arms.tolist() == [
+        10,
+        11,
+    ]

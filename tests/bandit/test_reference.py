@@ -1,0 +1,120 @@
+"""Independently computed figures, and the edges of the mathematics."""
+
+import math
+
+import pandas as pd
+import pytest
+
+import twotarget
+from tests.support import REFERENCE, assert_row
+
+
+def rows(name):
+    table = pd.read_csv(REFERENCE / name)
+    return [
+        pytest.param(r, id=f"{r.reservoir[:12]}-{r.policy}-{r.horizon}") for r in table.itertuples()
+    ]
+
+
+def run(**config):
+    return list(twotarget.run(config, jobs=1, quiet=True).itertuples())
+
+
+@pytest.mark.parametrize("known", rows("regret.csv"))
+def test_exact_figures_hold_by_every_method(known):
+    found = run(
+        reservoir=known.reservoir,
+        policy=known.policy,
+        m=None if math.isnan(known.m) else known.m,
+        horizons=known.horizon,
+        method=["exact", "simulate"],
+        replicates=40_000 if known.horizon <= 10**6 else 1000 if known.horizon < 10**12 else 25,
+    )
+    methods = (
+        {"exact"} if known.policy == "optimal" or known.horizon > 10**12 else {"exact", "simulate"}
+    )
+    assert {row.method for row in found} == ({"simulate"} if "anytime" in known.policy else methods)
+    for row in found:
+        assert_row(row, known.regret)
+
+
+@pytest.mark.parametrize("known", rows("simulated.csv"))
+def test_policies_that_return_to_old_arms(known):
+    replicates = 2_000_000 // known.horizon
+    [row] = run(
+        reservoir=known.reservoir,
+        policy=known.policy,
+        horizons=known.horizon,
+        replicates=replicates,
+    )
+    assert_row(row, known.regret, known.stderr)
+
+
+@pytest.mark.parametrize(("horizon", "target"), [(128, 4), (2000, 10), (2e6, 100), (1999, 9)])
+def test_floors_are_of_the_true_root(horizon, target):
+    assert twotarget.agent("two-target", horizon).targets[1] == target
+
+
+def test_floors_stay_true_beyond_a_floats_digits():
+    assert twotarget.floor_root(10**18 - 1, 3) == 10**6 - 1
+    assert twotarget.floor_root(10**36 - 1, 2, times=3) == 3 * 10**18 - 1
+
+
+def test_a_tail_far_below_one():
+    config = {"reservoir": "beta(1,0.05)", "m": 20, "replicates": 200_000}
+    for row in run(horizons=1e6, method=["exact", "simulate"], **config):
+        assert_row(row, 5.2810225)
+    [row] = run(horizons=1e9, **config)
+    assert row.method == "simulate"
+    assert_row(row, 10.4, stderr=0.05 / 4)  # The figure is known to one decimal place.
+
+
+@pytest.mark.parametrize(("mean", "failure_rate"), [(1, 0), (0, 1)])
+def test_arms_that_never_fail_or_never_succeed(mean, failure_rate):
+    reservoir = {"name": "discrete", "means": [mean]}
+    for row in run(reservoir=reservoir, policy="k-failure", horizons=1000, method="exact,simulate"):
+        assert (row.regret, row.failure_rate) == (0, failure_rate)
+        assert row.arms == pytest.approx(1000 if failure_rate else 1)
+
+
+def test_kl_ucb_on_certain_arms():
+    [row] = run(reservoir="discrete([0,1])", policy="kl-ucb(arms=20)", horizons=500)
+    assert_row(row, 10)  # Each bad arm is pulled once.
+
+
+def test_a_pool_larger_than_the_horizon():
+    [row] = run(policy="greedy(arms=50)", horizons=10, replicates=5000)
+    assert_row(row, 5)
+    assert row.arms == 10
+
+
+def test_one_replicate_has_no_interval():
+    [row] = run(horizons=100, method="simulate", replicates=1)
+    assert all(map(math.isnan, (row.stderr, row.ci_low, row.ci_high)))
+
+
+@pytest.mark.parametrize("reservoir", ["uniform", "beta(1,2)", "beta(2,0.5)", "uniform(0.5,1)"])
+def test_scaled_regret_tends_to_the_limit_column(reservoir):
+    for row in run(reservoir=reservoir, policy="two-target,single-target", m=[2, 5], horizons=1e18):
+        assert row.scaled_regret == pytest.approx(row.limit, rel=0.01)
+        assert row.regret > row.lower_bound
+
+
+def test_limits_on_uniform_are_the_papers():
+    two, single, anytime = run(policy="two-target,single-target,two-target-anytime", horizons=50)
+    assert (two.limit, single.limit, anytime.limit) == pytest.approx((2**0.5 * 7 / 6, 2, 7 / 3))
+    assert two.lower_bound == pytest.approx(10)
+
+
+def test_the_anytime_limit_holds_on_another_tail():
+    [row] = run(
+        reservoir="beta(2,0.5)", policy="two-target-anytime", horizons=1e12, replicates=4000
+    )
+    assert row.scaled_regret == pytest.approx(row.limit, rel=0.05)
+
+
+def test_a_wrong_prior_costs_regret_and_has_no_limit():
+    right, wrong = run(policy=["two-target", "two-target(alpha=20)"], horizons=1e6)
+    assert wrong.regret > right.regret
+    assert math.isnan(wrong.limit)
+    assert wrong.lower_bound == right.lower_bound

@@ -1,0 +1,80 @@
+from pathlib import Path
+
+import pytest
+
+import twotarget
+from tests.support import ROOT, cli, refusal, table, write
+from twotarget.bandit.policies import POLICIES
+
+
+@pytest.fixture
+def saved():
+    cli("run --m 2,3 --horizons 10,100 --method exact,simulate --no-plot -o a.csv")
+
+
+@pytest.mark.parametrize("x", ["horizon", "m"])
+@pytest.mark.parametrize(
+    ("y", "label"),
+    [
+        ("failure_rate", "failure rate"),
+        ("excess", "in excess"),
+        ("successes", "successes"),
+        ("arms", "arms"),
+    ],
+)
+def test_plot_redraws(saved, x, y, label):
+    cli(f"plot a.csv --x {x} --y {y} -o a.svg")
+    assert label in Path("a.svg").read_text("utf-8")
+
+
+def test_plot_joins_files_and_embeds_no_type_3_font(saved):
+    cli("run --policy greedy(1..14) --reservoir beta(1,2) --horizons 30 --no-plot -o b.csv")
+    for _ in range(2):  # The second time, it knows its own file.
+        cli("plot a.csv b.csv --y scaled_regret -o both.pdf")
+    pdf = Path("both.pdf").read_bytes()
+    assert b"/FontFile2" in pdf
+    assert b"/Type3" not in pdf
+
+
+def test_what_plot_refuses(saved):
+    write("other.csv", "a,b\n1,2\n")
+    write("photo.png", "precious")
+    assert "not a results file" in refusal("plot other.csv")
+    assert "cannot be read" in refusal("plot absent.csv")
+    assert ".png, .pdf or .svg" in refusal("plot a.csv -o a.jpg")
+    assert "--force" in refusal("plot a.csv -o photo.png")
+
+
+def test_targets_as_a_table_and_as_csv():
+    text = cli("targets --policy two-target --horizons 2000 --m 5").stdout
+    assert [line.split() for line in text.splitlines()[-3:]] == [
+        ["failure", "target"],
+        ["1", "10"],
+        ["5", "158"],
+    ]
+    assert cli("targets --policy k-failure(2) --horizons 9 -o -").stdout.endswith(",9,,2,inf\n")
+    assert "not a fixed schedule" in refusal("targets --policy two-target-anytime --horizons 9")
+    assert "Keep the first arm" in cli("targets --policy schedule(0) --horizons 9").stdout
+
+
+@pytest.mark.parametrize("policy", ["tuned", "cbt"])
+def test_printed_targets_are_the_policy(policy):
+    found = table(f"targets --policy {policy} --reservoir beta(1,2) --horizons 3000")
+    twotarget.policy("copy")(lambda: dict(zip(found.failure, found.target, strict=True)))
+    regrets = twotarget.run(policy=[policy, "copy"], reservoir="beta(1,2)", horizons=3000).regret
+    assert regrets[0] == regrets[1]
+
+
+def test_list_shows_every_name():
+    text = cli("list").stdout
+    for name in [*POLICIES, "catalogue(file", "beta(a, b)", "spam(cost?)", "neighbourhood-watch"]:
+        assert f"\n  {name}" in text
+
+
+def test_init_never_overwrites():
+    write("mine/figure1.yaml", "edited")
+    assert "figure1.yaml, which is edited" in cli("init mine").stdout
+    assert Path("mine/figure1.yaml").read_text() == "edited"
+    assert {p.name for p in Path("mine").iterdir()} == {
+        p.name for p in (ROOT / "configs").iterdir()
+    }

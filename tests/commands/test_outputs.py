@@ -1,0 +1,144 @@
+"""What `run` and `sweep` write, and what they never overwrite."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tests.support import ROOT, cli, launch, refusal, snapshot, write
+from twotarget.experiment import results
+
+COLUMNS = (
+    "reservoir,policy,m,horizon,label,method,replicates,regret,stderr,ci_low,ci_high,successes,"
+    "failure_rate,scaled_regret,limit,lower_bound,arms,q05,median,q95"
+)
+
+
+def names(folder):
+    return sorted(path.name for path in Path(folder).iterdir())
+
+
+def test_run_writes_three_files_and_prints_a_table():
+    write("configs/mine.yaml", "policy: [two-target, single-target]\nhorizons: [10, 1e18]")
+    assert "3.44598" in cli("run configs/mine.yaml").stdout
+    assert names("results") == ["mine.csv", "mine.json", "mine.png"]
+    header, first, *_, last = Path("results/mine.csv").read_text().splitlines()
+    assert header == COLUMNS
+    assert first.startswith("uniform,two-target,3,10,,exact,,3.44598400")
+    assert last.startswith("uniform,single-target,,1000000000000000000,")
+
+
+def test_the_manifest_repeats_the_run():
+    flags = "--reservoir scipy(triang,0.5) --policy '[{name: two-target, m: 4, label: A}, ucb]'"
+    cli(f"run {flags} --horizons 50 --seed 9 --precision 0.1 --no-plot")
+    manifest = json.loads(Path("results/run.json").read_text())
+    assert (manifest["format_version"], manifest["seed"]) == (1, 9)
+    assert manifest["findings"][0]["tail"] == {"alpha": 2, "beta": 2}
+    assert {"twotarget", "numpy", "python"} <= set(manifest["versions"])
+    assert cli("run results/run.json -o -").stdout == Path("results/run.csv").read_text()
+    write("new.json", json.dumps(manifest | {"format_version": 2}))
+    assert "newer twotarget" in refusal("run new.json")
+
+
+def test_standard_output_gets_the_csv_and_nothing_is_written():
+    result = cli("run --horizons 10 -o -")
+    assert result.stdout.startswith(COLUMNS)
+    assert (result.stdout.count("\n"), result.stderr, snapshot()) == (2, "", {})
+
+
+def test_the_same_experiment_replaces_and_another_moves_aside():
+    line = "run --horizons 100 --method simulate --samples results/samples.csv"
+    cli(line)
+    hours = {name: Path("results", name).read_bytes() for name in names("results")}
+    assert not cli(f"{line} --quiet").output
+    assert "previous" not in names("results")
+    assert "previous/run.csv" in cli(f"{line} --replicates 10 --no-plot").stderr
+    cli(f"{line} --replicates 20 --no-plot")
+    assert {name: Path("results/previous", name).read_bytes() for name in hours} == hours
+    assert pd.read_csv("results/previous/run-2.csv").replicates[0] == 10
+    assert "run.png" not in names("results")
+
+
+@pytest.mark.parametrize("accident", ["edited", "manifest lost"])
+def test_results_that_cannot_be_vouched_for_move_aside(accident):
+    cli("run --horizons 10 --no-plot")
+    kept = write("results/run.csv", Path("results/run.csv").read_text() + "my note\n").read_text()
+    if accident == "manifest lost":
+        Path("results/run.json").unlink()
+    cli("run --horizons 10 --no-plot")
+    assert Path("results/previous/run.csv").read_text() == kept
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.json", "out.png", "s.csv"])
+def test_a_strangers_file_needs_force(name):
+    line = "run --horizons 10 --method simulate -o out.csv --samples s.csv"
+    write(name, "precious")
+    assert "--force" in refusal(line)
+    cli(f"{line} --force")
+    assert Path(name).read_bytes() != b"precious"
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-o items.csv",
+        "-o link.csv",
+        "-o c.csv",
+        "-o x.csv --samples items.csv",
+        "-o x.csv --samples x.json",
+    ],
+)
+def test_an_input_is_never_an_output(flags):
+    write("items.csv", "rate\n0.5\n")
+    Path("link.csv").symlink_to("items.csv")
+    write("c.json", '{"reservoir": "catalogue(items.csv)", "policy": "greedy", "horizons": 5}')
+    assert "output" in refusal(f"run c.json --force {flags}")
+
+
+@pytest.mark.parametrize("output", ["file/x.csv", "folder", "x" * 300, "figure.png", "''"])
+def test_an_unwritable_output_is_found_before_the_work(output):
+    write("file", "")
+    Path("folder").mkdir()
+    refusal(f"run --policy thompson --horizons 1e8 -o {output}")
+
+
+@pytest.mark.parametrize(
+    "label", ["=1+1", "$x_1$ & <b>", "'=quoted", "_hidden", "NA", "007", r"$\bad{$"]
+)
+def test_labels_stay_text(label):
+    write("c.yaml", json.dumps({"horizons": [10, 20], "policy": {"name": "cbt", "label": label}}))
+    cli("run c.yaml --no-plot")
+    assert pd.read_csv("results/c.csv", dtype=str, na_filter=False).label[0][0] not in "=+-@"
+    assert results.read_csv(Path("results/c.csv")).label[0] == label
+    cli("plot results/c.csv -o c.svg")
+    escaped = label.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    assert f">{escaped}</text>" in Path("c.svg").read_text("utf-8").replace("&#x27;", "'")
+
+
+def test_no_display_is_needed_and_the_papers_policies_need_no_numba(monkeypatch):
+    monkeypatch.setenv("MPLBACKEND", "TkAgg")
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    monkeypatch.delenv("DISPLAY", raising=False)
+    imports = launch(f"run {ROOT / 'configs/figure1.yaml'}").communicate()[1]
+    assert (
+        Path("results/figure1.png").stat().st_mtime >= Path("results/figure1.csv").stat().st_mtime
+    )
+    assert "numpy" in imports
+    assert "llvmlite" not in imports
+    assert "numpy" not in launch("--help").communicate()[1]
+
+
+def test_sweep_finds_the_best_m():
+    lines = cli("sweep --m 2..20").stdout.splitlines()
+    assert [line.split()[4] for line in lines[2:6]] == ["3", "5", "7", "9"]
+    assert len(pd.read_csv("results/sweep.csv")) == 19 * 7
+    assert names("results") == ["sweep.csv", "sweep.json", "sweep.png"]
+
+
+def test_sweep_names_the_m_that_simulation_cannot_tell_apart():
+    write("c.yaml", "horizons: 1e4\nmethod: simulate\nm: 3")
+    best = cli("sweep c.yaml --m 4,5,200 --no-plot").stdout.splitlines()[1].split()
+    assert {best[4], *best[7:]} == {"4", "5"}
+    assert Path("results/c-sweep.csv").exists()
+    assert "nothing to sweep" in refusal("sweep --policy cbt")

@@ -1,0 +1,75 @@
+"""What many tests share."""
+
+import io
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from click.testing import CliRunner
+
+from twotarget.cli import main
+
+ROOT = Path(__file__).parents[1]
+REFERENCE = ROOT / "tests" / "reference"
+PLUGIN = ROOT / "examples" / "my_policies.py"
+
+
+def write(name, content):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def cli(line, status=0):
+    """Run a command in this process. Any traceback fails the test."""
+    result = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def launch(line, **options):
+    """Start a command as a process of its own."""
+    command = [sys.executable, "-m", "twotarget", *shlex.split(line)]
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
+    )
+
+
+def table(line):
+    return pd.read_csv(io.StringIO(cli(f"{line} -o -").stdout))
+
+
+def snapshot():
+    return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
+
+
+def refusal(line):
+    """The one-line message of a command that exits 2 and changes no file."""
+    before = snapshot()
+    result = cli(line, status=2)
+    assert snapshot() == before
+    assert not result.stdout
+    assert result.stderr.count("\n") == 1, result.stderr
+    return result.stderr
+
+
+def assert_mean(samples, expected, stderr=0.0):
+    """Within four combined standard errors."""
+    allowed = 4 * np.hypot(np.std(samples, ddof=1) / np.sqrt(len(samples)), stderr)
+    assert abs(np.mean(samples) - expected) <= allowed + 1e-9
+
+
+def assert_same_mean(samples, others):
+    assert_mean(samples, np.mean(others), np.std(others, ddof=1) / np.sqrt(len(others)))
+
+
+def assert_row(row, expected, stderr=0.0):
+    """An exact row to 1e-8, and a simulated one within four combined standard errors."""
+    if row.method == "exact":
+        assert abs(row.regret - expected) <= 1e-8 * abs(expected) + 1e-12
+    else:
+        assert abs(row.regret - expected) <= 4 * np.hypot(row.stderr, stderr) + 1e-12
