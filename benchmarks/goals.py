@@ -5,7 +5,6 @@
 twotarget is timed through `twotarget.run(jobs=1)` or as a whole process, and never with the cache.
 """
 
-import sys
 import tempfile
 from fractions import Fraction
 from functools import partial
@@ -15,7 +14,7 @@ import numpy as np
 
 import twotarget
 from benchmarks import baselines
-from benchmarks.timing import best, command, report
+from benchmarks.timing import best, command, main, report
 from twotarget.games.game import spam
 from twotarget.games.policies import GAME_POLICIES
 
@@ -143,8 +142,4 @@ def cores():
 
 
 if __name__ == "__main__":
-    sections = (simulation, exact, pools, games, processes, cores)
-    for section in sections:
-        if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            print(section.__doc__)
-            section()
+    main(simulation, exact, pools, games, processes, cores)

@@ -43,4 +43,12 @@ def report(name, value, unit, at_least=None, at_most=None, detail=""):
     if at_most is not None:
         goal = f"goal ≤ {at_most:,}: {'met' if value <= at_most else 'MISSED'}"
     number = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-    print(f"  {name:48}{number:>8} {unit:3} {goal:22}{detail}".rstrip(), flush=True)
+    print(f"  {name:58}{number:>8} {unit:3} {goal:22}{detail}".rstrip(), flush=True)
+
+
+def main(*sections):
+    """Run the sections that the command line names, or all of them."""
+    for section in sections:
+        if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            print(section.__doc__)
+            section()

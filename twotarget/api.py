@@ -46,7 +46,7 @@ def run(
     else:
         document = from_python({} if config is None else config, "")
     given = {key: from_python(value, key) for key, value in overrides.items() if value is not None}
-    plan = Plan.of(Config.of(document, given))
+    plan = Plan.of(Config.of(document, given), quiet)
     with session(jobs, scheduler, cache, quiet, plan.notes) as runner:
         return results.table(plan.cells, runner.run(plan))
 

@@ -1,6 +1,7 @@
 """The command line. Each command imports its work when it is called, to keep `--help` quick."""
 
 import atexit
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -92,6 +93,8 @@ def _fail(message: str, status: int) -> NoReturn:
 @click.version_option(package_name="twotarget")
 def main() -> None:
     """Exact and simulated regret for infinite-armed Bernoulli bandits."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every terminal has a √.
 
 
 @main.command()

@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 
 import twotarget
 from tests.support import assert_mean, assert_same_mean
-from twotarget.bandit import exact
 from twotarget.bandit.agents import AnytimeAgent, ScheduleAgent, play
 from twotarget.bandit.anytime import Anytime
-from twotarget.bandit.exact import renewal
+from twotarget.bandit.exact import MAX_RENEWAL_HORIZON, Exact, renewal
 from twotarget.bandit.policies import POLICIES
 from twotarget.bandit.reservoirs import beta, discrete, scipy, uniform
 from twotarget.bandit.schedule import Schedule
@@ -58,7 +57,7 @@ def brute_force(schedule, reservoir, horizon):
 @given(schedules, reservoirs, st.integers(1, 30))
 def test_exact_matches_brute_force(schedule, reservoir, horizon):
     expected = brute_force(schedule, reservoir, horizon)
-    assert exact.evaluate(schedule, reservoir, horizon) == pytest.approx(
+    assert Exact(schedule, reservoir, horizon).values() == pytest.approx(
         expected, rel=1e-9, abs=1e-12
     )
 
@@ -67,7 +66,7 @@ def test_exact_matches_brute_force(schedule, reservoir, horizon):
 @given(schedules, reservoirs, st.integers(1, 150))
 def test_the_three_engines_agree(schedule, reservoir, horizon):
     rng = np.random.default_rng(0)
-    regret, arms = exact.evaluate(schedule, reservoir, horizon)
+    regret, arms = Exact(schedule, reservoir, horizon).values()
     by_runs = simulate(schedule, reservoir, horizon, rng, 20_000)
     by_pulls = np.transpose(
         [play(ScheduleAgent(schedule), reservoir, horizon, rng) for _ in range(600)]
@@ -83,26 +82,26 @@ def test_the_three_engines_agree(schedule, reservoir, horizon):
 @given(st.lists(st.integers(0, 12), min_size=1, max_size=8), shapes, shapes)
 def test_the_two_exact_routes_agree(steps, a, b):
     schedule, reservoir = Schedule(np.cumsum(steps) // 2), beta(a + 1, b)
-    settled = exact.by_trials(schedule, reservoir, 100_000)
-    assert settled == pytest.approx(exact.by_renewal(schedule, reservoir, 100_000), rel=1e-9)
+    settled = Exact(schedule, reservoir, 100_000).by_trials
+    assert settled == pytest.approx(Exact(schedule, reservoir, 100_000).by_renewal(), rel=1e-9)
 
 
 @pytest.mark.parametrize(
     "reservoir", [beta(0.05, 1), scipy("truncnorm", -5, 5, loc=0.5, scale=0.1)]
 )
 def test_the_routes_agree_at_the_renewal_limit(reservoir):
-    horizon = exact.MAX_RENEWAL_HORIZON
+    horizon = MAX_RENEWAL_HORIZON
     schedule = POLICIES["two-target"].job(reservoir, horizon, {"m": 30}).schedule
-    settled = exact.by_trials(schedule, reservoir, horizon)
-    assert settled == pytest.approx(exact.by_renewal(schedule, reservoir, horizon), rel=1e-9)
+    settled = Exact(schedule, reservoir, horizon).by_trials
+    assert settled == pytest.approx(Exact(schedule, reservoir, horizon).by_renewal(), rel=1e-9)
 
 
 def test_the_band_of_a_long_schedule_loses_nothing():
     """Here failures run into the hundreds, so the renewal route skips most states."""
     schedule = Schedule({f: int(0.9 * f - 8) for f in range(10, 600, 20)})
     reservoir = uniform(0, 0.6)
-    settled = exact.by_trials(schedule, reservoir, 200_000)
-    assert settled == pytest.approx(exact.by_renewal(schedule, reservoir, 200_000), rel=1e-9)
+    settled = Exact(schedule, reservoir, 200_000).by_trials
+    assert settled == pytest.approx(Exact(schedule, reservoir, 200_000).by_renewal(), rel=1e-9)
 
 
 def test_renewal_in_blocks_is_the_plain_recursion(monkeypatch):
@@ -133,7 +132,7 @@ def test_in_a_gap_auto_simulates_and_exact_refuses():
 def test_a_first_target_beyond_the_screens_table():
     schedule, horizon = Schedule({2: 30_000}), 10**6
     failures, arms = simulate(schedule, beta(1, 1.5), horizon, np.random.default_rng(0), 300)
-    expected = exact.evaluate(schedule, beta(1, 1.5), horizon)
+    expected = Exact(schedule, beta(1, 1.5), horizon).values()
     assert_mean(failures, expected[0])
     assert_mean(arms, expected[1])
 

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from benchmarks import baselines
-from tests.support import assert_same_mean
+from tests.support import assert_same_mean, launch
 from twotarget.bandit.agents import play
 from twotarget.bandit.kernels import scan, streaks, thompson, tournament
 from twotarget.bandit.policies import POLICIES
@@ -137,3 +137,17 @@ def test_streak_kernels_give_the_same_law(name, plain, reservoir):
     theirs = np.transpose([play(plain(horizon), reservoir, horizon, rng) for _ in range(1500)])
     for one, other in zip(ours, theirs, strict=True):
         assert_same_mean(one, other)
+
+
+def test_kernels_are_compiled_once_and_keep_apart_across_processes(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "compiled"))
+    monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")
+
+    def output(policies):
+        return launch(f"run --policy {policies} --horizons 50 --jobs 1 -o -").communicate()[0]
+
+    apart = [output(policy) for policy in ("ucb", "ucb-f")]
+    together = output("ucb,ucb-f")
+    assert all("data saved" in text for text in apart)
+    assert "data saved" not in together
+    assert together.splitlines()[-2:] == [text.splitlines()[-1] for text in apart]

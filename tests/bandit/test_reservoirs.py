@@ -6,7 +6,7 @@ from scipy import optimize, stats
 
 import twotarget
 from tests.support import assert_mean
-from twotarget.bandit import exact
+from twotarget.bandit.exact import Exact
 from twotarget.bandit.reservoirs import beta, discrete, scipy, uniform
 from twotarget.bandit.reservoirs.catalogue import Counts
 from twotarget.bandit.schedule import Schedule
@@ -86,8 +86,8 @@ def test_condensing_a_huge_catalogue_changes_no_result(monkeypatch):
     monkeypatch.setattr("twotarget.bandit.reservoirs.atoms.MAX_ATOMS", 10**6)
     whole = discrete(means)
     assert len(condensed.means) < len(whole.means) / 2
-    assert exact.evaluate(schedule, condensed, 3000) == pytest.approx(
-        exact.evaluate(schedule, whole, 3000), rel=1e-9
+    assert Exact(schedule, condensed, 3000).values() == pytest.approx(
+        Exact(schedule, whole, 3000).values(), rel=1e-9
     )
 
 

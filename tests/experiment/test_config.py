@@ -129,6 +129,7 @@ def test_bad_python_values(value):
         ("horizons:", "c.yaml:1: horizons: the value is missing"),
         ("horizons: 2,500", "write 2500 for one number, or [2,500] for several"),
         ("horizons:\n\t- 10", "c.yaml:2: a tab is used as indentation"),
+        ("m:\xa03\nhorizons: 10", "no-break spaces"),
         ("", "the file is empty"),
         ("# Only this.\n", "the file is empty"),
         ("- horizons: 10", "a config is a mapping"),

@@ -1,6 +1,5 @@
 """Each kind of policy as a job: which engines serve it, within what limits and at what cost."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,14 +10,13 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from twotarget.arrays import Floats
-from twotarget.bandit import exact
 from twotarget.bandit.agents import Agent, AnytimeAgent, ScheduleAgent
 from twotarget.bandit.anytime import Anytime
-from twotarget.bandit.exact import lifetime
+from twotarget.bandit.exact import MAX_RENEWAL_HORIZON, MAX_RENEWAL_WORK, Exact
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.schedule import Schedule
 from twotarget.bandit.simulate import anytime, schedule
-from twotarget.bandit.simulate.effort import Effort, effort
+from twotarget.bandit.simulate.effort import Effort, anytime_effort, effort
 from twotarget.errors import InputError
 from twotarget.job import MAX_DRAWS, MAX_HORIZON_BY_RUNS, Job, Method, past_limit, short
 
@@ -78,34 +76,30 @@ class ScheduleJob(BanditJob):
         if method == "simulate":
             too_long = past_limit(horizon, MAX_HORIZON_BY_RUNS, "simulation")
             return too_long or too_many_draws(self._effort.draws)
-        if exact.renewal_is_affordable(self.schedule, horizon) or self._settled:
+        if self._exact.available:
             return None
         return (
             "no exact route reaches 1e-8 here: the renewal route is limited to a horizon of "
-            f"{short(exact.MAX_RENEWAL_HORIZON)} and {short(exact.MAX_RENEWAL_WORK)} states, "
+            f"{short(MAX_RENEWAL_HORIZON)} and {short(MAX_RENEWAL_WORK)} states, "
             "and the long-horizon route needs a short schedule that settles on an arm early"
         )
 
     def seconds(self, method: Method, horizon: int) -> float:
-        if method == "simulate":
-            return self._effort.seconds
-        if len(self.schedule) <= 2 and horizon > 10**5 and self._settled:
-            return 1e-3
-        return 2e-3 + 2e-7 * horizon + 3e-10 * lifetime.work(self.schedule.within(horizon))
+        return self._exact.seconds if method == "exact" else self._effort.seconds
 
     def overhead(self, horizon: int) -> float:
         return self._effort.overhead
 
     def exact(self, horizons: Sequence[int]) -> Floats:
-        return np.array([exact.evaluate(self.schedule, self.reservoir, self.horizon)])
+        return np.array([self._exact.values()])
 
     def sample(self, horizons: Sequence[int], rng: Generator, size: int) -> Floats:
         totals = schedule.simulate(self.schedule, self.reservoir, self.horizon, rng, size)
         return self.measured(horizons, [totals])
 
     @cached_property
-    def _settled(self) -> bool:
-        return exact.by_trials(self.schedule, self.reservoir, self.horizon) is not None
+    def _exact(self) -> Exact:
+        return Exact(self.schedule, self.reservoir, self.horizon)
 
     @cached_property
     def _effort(self) -> Effort:
@@ -138,10 +132,7 @@ class AnytimeJob(BanditJob):
         return self.measured(horizons, totals)
 
     def _effort(self, horizon: int) -> Effort:
-        """More than a schedule with the final targets, and some steps at every checkpoint."""
-        first, second = self.rule.targets(horizon)
-        final = effort(Schedule({1: first, self.rule.m: second}), self.reservoir, horizon)
-        return Effort(1.5 * final.arms, 3 * final.steps + 2 * math.log(horizon))
+        return anytime_effort(self.rule, self.reservoir, horizon)
 
 
 @dataclass(frozen=True)

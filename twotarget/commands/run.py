@@ -57,7 +57,7 @@ def _plan(
     """The plan, once it is clear that every flag will change something."""
     offered = {plugin: plugins.load(plugin) for plugin in options.plugin}
     config = read_config(path, flags, defaults)
-    plan = Plan.of(config)
+    plan = Plan.of(config, options.quiet)
     idle = {}
     if isinstance(plan.problem, BanditProblem) and not plan.problem.takes_m:
         idle["m"] = "no policy here takes m without setting its own"

@@ -91,7 +91,8 @@ def _expand(node: Node, registry: Registry[Kind], unnamed: str, most: int) -> It
     for name, argument in _bind(head, entry.parameters, call[2] or ""):
         if given.setdefault(name, argument) is not argument:
             raise argument.refuse("set twice")
-    label = given.pop("label").text if "label" in given else ""
+    noted = given.pop("label", node.with_value(""))
+    label = noted.text if noted.value else ""
     up_to = values.convert(given.pop("up_to"), values.Horizon) if "up_to" in given else MAX_HORIZON
 
     parameters = entry.parameters

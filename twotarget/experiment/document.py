@@ -182,6 +182,8 @@ class _Yaml:
         cause = f"not valid YAML: {error.problem} {error.context or ''}".strip()
         if b"\t" in text[: len(text) - len(text.lstrip())]:
             cause = "a tab is used as indentation; YAML needs spaces"
+        elif "\N{NO-BREAK SPACE}".encode() in self.data:
+            cause += "; the file has no-break spaces, which YAML does not count as spaces"
         elif b"=[" in text.replace(b" ", b""):
             cause += "; put quotes around a call that holds a list"
         return InputError(cause, self.place(line + 1))

@@ -7,6 +7,7 @@ from twotarget.errors import InputError
 from twotarget.experiment.bandit_problem import BanditProblem
 from twotarget.experiment.config import Config, Settings
 from twotarget.experiment.problem import Problem, Subject
+from twotarget.experiment.progress import progress_bar
 from twotarget.experiment.values import MAX_CELLS
 from twotarget.job import Method
 
@@ -34,17 +35,19 @@ class Plan:
     """What a list of methods had to skip."""
 
     @classmethod
-    def of(cls, config: Config) -> "Plan":
+    def of(cls, config: Config, quiet: bool) -> "Plan":
         problem, settings = _problem(config), Settings.of(config)
         if (count := len(problem) * len(settings.horizons) * len(settings.methods)) > MAX_CELLS:
             raise InputError(f"{count:,} cells are over the limit of {MAX_CELLS:,}", config.source)
         cells: dict[object, Cell] = {}
         skipped: dict[object, list[str]] = {}
-        for subject in problem.subjects(settings.horizons):
-            for method in _methods(subject, settings, skipped):
-                cells.setdefault(
-                    (*subject.columns.values(), subject.horizon, method), Cell(subject, method)
-                )
+        with progress_bar("Checking", quiet) as progress:
+            progress(count, 0)
+            for subject in problem.subjects(settings.horizons):
+                for method in _methods(subject, settings, skipped):
+                    row = (*subject.columns.values(), subject.horizon, method)
+                    cells.setdefault(row, Cell(subject, method))
+                progress(0, len(settings.methods))
         notes = [
             first + f" (and {len(rest)} more like it)" * bool(rest)
             for first, *rest in skipped.values()

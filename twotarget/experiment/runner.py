@@ -8,6 +8,7 @@ from twotarget.arrays import Floats
 from twotarget.experiment.cache import Cache
 from twotarget.experiment.plan import Plan
 from twotarget.experiment.problem import Subject
+from twotarget.experiment.progress import Progress, unwatched
 from twotarget.experiment.tally import Tally
 from twotarget.experiment.tasks import Task, blocks
 from twotarget.experiment.workers import Workers
@@ -18,8 +19,7 @@ from twotarget.job import Job
 class Runner:
     workers: Workers
     cache: Cache | None = None
-    progress: Callable[[float, float], None] = lambda planned, finished: None
-    """Told of each guessed second of work, when it is planned and again when it is finished."""
+    progress: Progress = unwatched
 
     def run(self, plan: Plan, keep_samples: bool = False) -> list[Tally]:
         """A finished tally for each cell."""

@@ -9,6 +9,7 @@ from twotarget.errors import InputError
 from twotarget.experiment import values
 from twotarget.experiment.cache import Cache
 from twotarget.experiment.document import from_python
+from twotarget.experiment.progress import progress_bar
 from twotarget.experiment.runner import Runner
 from twotarget.experiment.workers import Cluster, Local
 from twotarget.registry import Within
@@ -32,20 +33,7 @@ def session(
         if cache:
             runner.cache = Cache()
             stack.callback(runner.cache.trim)
-        if not quiet:
-            for note in notes:
-                print(note, file=sys.stderr)
-        if not quiet and (sys.stderr.isatty() or "ipykernel" in sys.modules):
-            from tqdm import tqdm
-
-            look = "{percentage:3.0f}%|{bar}| {elapsed} gone, about {remaining} left"
-            bar = stack.enter_context(
-                tqdm(total=1e-9, delay=1, leave=False, bar_format=look, miniters=0)
-            )
-
-            def progress(planned: float, finished: float) -> None:
-                bar.total = max((bar.total or 0) + planned, bar.n + finished)
-                bar.update(finished)
-
-            runner.progress = progress
+        for note in [] if quiet else [*notes, *runner.workers.notes()]:
+            print(note, file=sys.stderr)
+        runner.progress = stack.enter_context(progress_bar("Running", quiet))
         yield runner

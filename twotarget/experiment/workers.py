@@ -37,6 +37,10 @@ class Workers:
             for future in wait(running, timeout=0.1, return_when=FIRST_COMPLETED).done:
                 yield from zip(running.pop(future), _result(future), strict=True)
 
+    def notes(self) -> list[str]:
+        """What the user should know before the work starts."""
+        return []
+
     def close(self) -> None:
         """Stop at once, and leave nothing running."""
 
@@ -120,6 +124,9 @@ class Cluster(Workers):
             return None
         self._away.append(self._executor.submit(_perform_if_same, batch, _code()))
         return self._away[-1]
+
+    def notes(self) -> list[str]:
+        return [] if self._client.nthreads() else ["waiting for the scheduler's first worker"]
 
     def close(self) -> None:
         self._executor.shutdown(wait=False)

@@ -30,9 +30,8 @@ class GameJob(Job):
     def preparation_seconds(self) -> float:
         if self.opponent is not None:
             return 0
-        runs = (
-            3 * len(opponents.grid(self.found, self.horizon)) * opponents.search_runs(self.horizon)
-        )
+        candidates = opponents.grid(self.found, self.horizon)
+        runs = 3 * len(candidates) * opponents.search_runs(candidates, self.horizon)
         return runs * self.seconds("simulate", self.horizon)
 
     def obstacle(self, method: Method, horizon: int) -> str | None:

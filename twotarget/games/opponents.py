@@ -54,9 +54,9 @@ def grid(found: Classification, horizon: int) -> Floats:
     return np.vstack(points)
 
 
-def search_runs(horizon: int) -> int:
+def search_runs(candidates: Floats, horizon: int) -> int:
     """Runs for each candidate in the search's first round. Longer runs vary less."""
-    return min(max(400_000 // horizon, 2), 64)
+    return min(max(10**7 // (horizon * len(candidates)), 2), 64)
 
 
 def worst(candidates: Floats, horizon: int, play: Callable[[Floats], Floats]) -> Floats:
@@ -64,7 +64,7 @@ def worst(candidates: Floats, horizon: int, play: Callable[[Floats], Floats]) ->
 
     `play` gives one run's regret for each row of probabilities.
     """
-    for runs in (search_runs(horizon) * 4**i for i in range(3)):
+    for runs in search_runs(candidates, horizon) * np.array([1, 4, 16]):
         regrets = play(np.repeat(candidates, runs, axis=0)).reshape(-1, runs).mean(axis=1)
         candidates = candidates[np.argsort(-regrets, kind="stable")[: -(-len(candidates) // 4)]]
     return candidates[0]

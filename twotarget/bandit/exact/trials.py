@@ -59,7 +59,7 @@ def trial(schedule: Schedule, reservoir: Reservoir) -> Trial:
     """Follow each θ's failure count, which moves binomially from one deadline to the next."""
     length = int(schedule.deadlines.max(initial=0))
     nodes = reservoir.nodes(length, int(schedule.failures.max(initial=0)))
-    parts = [_follow(schedule, nodes, slice(i, i + 512)) for i in range(0, len(nodes), 512)]
+    parts = [_follow(schedule, nodes, slice(i, i + 2048)) for i in range(0, len(nodes), 2048)]
     kept, pulls = np.concatenate(parts, axis=1)
     means = map(nodes.mean, (kept, pulls, pulls * nodes.gap, kept * nodes.gap))
     return Trial(length, *means)
@@ -72,6 +72,11 @@ def _follow(schedule: Schedule, nodes: Nodes, part: slice) -> Floats:
     failures = np.zeros(len(log_failure))
     stretches = np.diff(schedule.deadlines, prepend=0)
     for fatal, stretch in zip(schedule.failures.tolist(), stretches.tolist(), strict=True):
+        if len(alive) == 1 and (fatal == 1 or fatal == schedule.failures[-1] > 32):
+            # All the arms enter alike, and it does not matter how they leave.
+            passes, spent = _from_no_failures(stretch, log_failure, log_success, fatal)
+            failures, alive = failures + alive[0] * spent, alive * passes
+            continue
         chance, more_than = _binomial(stretch, log_failure, log_success, fatal)
         # With f failures behind it, an arm has min(X, fatal − f) of this stretch's X.
         failures += (alive * np.cumsum(more_than, axis=0)[::-1][: len(alive)]).sum(axis=0)
@@ -81,6 +86,23 @@ def _follow(schedule: Schedule, nodes: Nodes, part: slice) -> Floats:
             alive[shift : shift + len(longer)] += row * longer[: fatal - shift]
     # Wald's identity: given θ, failures = (1 − θ)·pulls in expectation.
     return np.stack([alive.sum(axis=0), failures / np.exp(log_failure)])
+
+
+def _from_no_failures(
+    pulls: int, log_failure: Floats, log_success: Floats, fatal: int
+) -> tuple[Floats, Floats]:
+    """P(X < fatal) and E[min(X, fatal)], at a cost that does not depend on `fatal`."""
+    if fatal == 1:
+        return np.exp(pulls * log_success), -np.expm1(pulls * log_success)
+    from scipy.special import betainc, betaincc
+
+    q = np.exp(log_failure)
+    if pulls < fatal:
+        return np.ones_like(q), pulls * q
+    rest = float(pulls - fatal + 1)
+    # E[X; X < r] = pulls·q·P(Y < r − 1), where Y has one pull fewer than X.
+    below = pulls * q * betaincc(fatal - 1, rest, q)
+    return betaincc(fatal, rest, q), below + fatal * betainc(fatal, rest, q)
 
 
 def _binomial(

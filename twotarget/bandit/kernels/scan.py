@@ -56,4 +56,6 @@ def _kernel(width: int, variance: bool) -> Callable[[Generator, Floats, Ints, in
                     offset[pulled] = 3 / s
         return horizon - wins.sum(axis=1)
 
+    # numba links cached machine code by name, so variants that shared one could be mixed up.
+    scan.__qualname__ = f"scan_{width}_{variance}"
     return compiled(scan)

@@ -10,11 +10,13 @@ from twotarget.bandit.jobs import SimulatedJob
 from twotarget.bandit.policies.registry import policy
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.simulate.effort import search_size
 from twotarget.bandit.theory import Tail, power
 from twotarget.errors import InputError
 from twotarget.job import MAX_HORIZON_BY_RUNS, short
 
 MAX_TARGETS = 2 * 10**6
+MAX_REMEMBERED = 10**7
 
 
 def _confidence(horizon: int) -> float:
@@ -54,11 +56,7 @@ def empirical_cbt(reservoir: Reservoir, horizon: int) -> SimulatedJob:
 
         return streaks.empirical_cbt(rng, reservoir.urn(), horizon, size, _confidence(horizon))
 
-    # Every failure is a step, and every arm is remembered. The threshold settles near the failure
-    # rate ζ at which n·ζ arms hold one that good.
-    nodes = reservoir.nodes(horizon, 1)
-    rates = np.exp(nodes.log_failure)
-    enough = horizon * rates * np.cumsum(np.exp(nodes.log_weight)) >= 1
-    failures = horizon * float(rates[enough.argmax()] if enough.any() else rates[-1])
-    limit = MAX_HORIZON_BY_RUNS if failures < 10**7 else 10**7
+    # Every failure is a step, and may leave an arm to be remembered.
+    failures = horizon * (1 - reservoir.top) + search_size(reservoir, horizon)
+    limit = MAX_HORIZON_BY_RUNS if failures < MAX_REMEMBERED else MAX_REMEMBERED
     return SimulatedJob(reservoir, simulate, 2 * failures + 10, 5e-8, limit)

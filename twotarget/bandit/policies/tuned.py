@@ -6,10 +6,11 @@ import numpy as np
 
 from twotarget.arrays import Floats
 from twotarget.bandit.exact import MAX_RENEWAL_HORIZON
-from twotarget.bandit.jobs import BanditJob, ScheduleJob
+from twotarget.bandit.jobs import BanditJob, ScheduleJob, too_many_draws
 from twotarget.bandit.policies.registry import policy
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.simulate.effort import search_size
 from twotarget.errors import InputError
 from twotarget.job import MAX_HORIZON_BY_RUNS, Method, past_limit
 
@@ -27,12 +28,7 @@ class TunedJob(BanditJob):
     def obstacle(self, method: Method, horizon: int) -> str | None:
         if method == "exact":
             return past_limit(horizon, MAX_RENEWAL_HORIZON, "tuned's exact regret")
-        return None
-
-    def seconds(self, method: Method, horizon: int) -> float:
-        if method == "exact":
-            return 5e-7 * horizon
-        return 1e-4 + 1e-7 * horizon**0.5
+        return too_many_draws(search_size(self.reservoir, horizon))
 
     def prepare(self) -> Floats:
         from twotarget.bandit.tuning import tune

@@ -1,8 +1,12 @@
-"""How much work it is to simulate a schedule, for limits and block sizes."""
+"""How much work it is to simulate a policy, for limits and block sizes."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
+from twotarget.bandit.anytime import Anytime
 from twotarget.bandit.exact.trials import MAX_FAILURES, trial
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.schedule import Schedule
@@ -43,3 +47,18 @@ def effort(schedule: Schedule, reservoir: Reservoir, horizon: int) -> Effort:
     arms = 1 / max(outline.kept, outline.pulls / horizon)
     through = arms * first_test(tests, reservoir).pass_chance
     return Effort(arms, 1 + through * math.log2(1 + len(tests)) + math.sqrt(len(tests)))
+
+
+@lru_cache(maxsize=1024)
+def anytime_effort(rule: Anytime, reservoir: Reservoir, horizon: int) -> Effort:
+    """More than a schedule with the final targets, and some steps at every checkpoint."""
+    first, second = rule.targets(horizon)
+    final = effort(Schedule({1: first, rule.m: second}), reservoir, horizon)
+    return Effort(1.5 * final.arms, 3 * final.steps + 2 * math.log(horizon))
+
+
+def search_size(reservoir: Reservoir, horizon: int) -> float:
+    """About how many arms a good policy tries: k, where the best of k has a gap of k/n."""
+    nodes = reservoir.nodes(horizon, 1)
+    share = np.cumsum(np.exp(nodes.log_weight))
+    return 1 / float(share[horizon * nodes.gap * share >= 1].min(initial=1))

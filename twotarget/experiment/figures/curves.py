@@ -26,6 +26,8 @@ Legend = dict[str, Line2D]
 
 
 def draw(results: pd.DataFrame, x: str, y: str) -> Figure:
+    if x not in ("horizon", "m") or y not in quantities.NAMES:
+        raise InputError(f"{y} against {x} cannot be drawn; choose with --x and --y")
     rows = quantities.measure(results, y).dropna(subset=[x, "y"])
     if rows.empty:
         raise InputError(f"no row has values for both {x} and {y}")
@@ -72,7 +74,8 @@ def _named(rows: pd.DataFrame, x: str) -> pd.DataFrame:
     # A label that a whole panel shares, and no other does, came from its reservoir.
     head = rows["label"].str.partition(", ")
     titled = head[0].groupby(panel).transform("nunique").eq(1) & head[0].ne("")
-    titled &= panel.groupby(head[0]).transform("nunique").eq(1) & (panel.nunique() > 1)
+    titled &= panel.groupby(head[0]).transform("nunique").eq(1)
+    titled &= panel.nunique() > 1 or name.nunique() > 1
     panel, label = panel.mask(titled, head[0]), rows["label"].mask(titled, head[2])
     shared = name.groupby(label).transform("nunique") > 1
     name = name.mask(label.ne(""), label.mask(shared, label + ": " + name))
@@ -173,7 +176,7 @@ def _dress(axes: Axes, panel: pd.DataFrame, x: str, y: str) -> None:
         axes.set_ylim(bottom=0)
 
 
-def _percent(share: float, position: int) -> str:
+def _percent(share: float, position: float) -> str:
     return f"{100 * share:,.6g}%"
 
 

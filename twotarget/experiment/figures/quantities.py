@@ -12,6 +12,7 @@ _LABELS = {
     "successes": "expected successes",
     "arms": "expected arms tried",
 }
+NAMES = (*_LABELS, "scaled_regret")
 
 
 def measure(rows: pd.DataFrame, y: str) -> pd.DataFrame:

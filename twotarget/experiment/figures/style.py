@@ -48,7 +48,9 @@ _METADATA: dict[str, dict[str, str | None]] = {
 def literal(text: str, most: int = 60) -> str:
     """A user's text, cut to fit and safe from being read as mathematics."""
     text = "".join(c if c.isprintable() else " " for c in text)
-    return (text if len(text) <= most else text[: most - 1] + "…").replace("$", r"\$")
+    if len(text) > most:
+        text = f"{text[: most // 2]}…{text[-most // 2 :]}"
+    return text.replace("$", r"\$")
 
 
 def render(draw: Callable[[], Figure], path: Path) -> bytes:
