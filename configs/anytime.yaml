@@ -2,6 +2,6 @@
 reservoir: uniform
 policy: two-target-anytime
 m: [2, 3, 5, 10, 30]
-horizons: {from: 1e3, to: 1e10, per_decade: 1}
-replicates: 64000
+horizons: {from: 1e3, to: 1e9, per_decade: 1}
+replicates: 50000
 plot: scaled_regret

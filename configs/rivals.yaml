@@ -13,5 +13,5 @@ policy:
   - ucb-f
   - ucb-air
 horizons: {from: 100, to: 1e5, per_decade: 1}
-replicates: 1000
+replicates: 500
 plot: excess

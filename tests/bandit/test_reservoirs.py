@@ -21,6 +21,7 @@ from twotarget.bandit.schedule import Schedule
         (scipy("arcsine"), 2 / math.pi, 0.5),
         (scipy("triang", 0.3), 1 / 0.7, 2),
         (scipy("powerlaw", 3), 3, 1),
+        (scipy("cosine", loc=0.5, scale=0.5 / math.pi), 2 * math.pi**2 / 3, 3),
         (scipy("beta", 1, 2.345678), 1, 2.345678),
         (scipy("anglit", loc=0.5, scale=2 / math.pi), math.pi**2 / 4, 2),
         (scipy("semicircular", loc=0.5, scale=0.5), 16 / (3 * math.pi), 1.5),

@@ -14,6 +14,11 @@ from twotarget.bandit.theory import Tail, exp, rational
 from twotarget.errors import InputError, unknown
 
 
+_WINDOWS = ((9, 4, 3e-10), (14, 3, 1e-8), (22, 1, 1e-6), (32, 0, 1e-5), (3, 8, 1e-9))
+"""Where to look for a power law: within 2^−octave of the end, with a polynomial of this degree, and
+the misfit that rounding explains. The last is for densities that scipy computes by cancellation."""
+
+
 @dataclass(frozen=True)
 class PowerLaw:
     """At a distance d < `reach` from an end of the support, the density is e^P(d)·d^(power − 1).
@@ -68,8 +73,8 @@ class Scipy(Continuous):
         return np.where(np.isfinite(log_pdf), log_pdf, -np.inf)
 
     def _power_law(self, end: float, inward: int) -> PowerLaw | None:
-        """Fit ever closer to the end until the law holds there; None if it never does."""
-        for octave, degree in ((9, 4), (14, 3), (22, 1), (32, 0)):
+        """The law of the first window in which one holds, or None."""
+        for octave, degree, tolerance in _WINDOWS:
             scale = (self.top - self.low) * 2.0**-octave
             means = end + inward * scale * np.geomspace(2.0**-9, 1, 64)
             distance, log_pdf = np.abs(means - end), self._log_pdf(means)
@@ -77,7 +82,7 @@ class Scipy(Continuous):
                 continue
             terms = np.column_stack([np.log(distance), np.vander(distance / scale, degree + 1)])
             fit = np.linalg.lstsq(terms, log_pdf)[0]
-            if np.abs(terms @ fit - log_pdf).max() < 10 ** (octave / 6 - 11) and fit[0] > -1:
+            if np.abs(terms @ fit - log_pdf).max() < tolerance and fit[0] > -1:
                 power = float(Fraction(fit[0] + 1).limit_denominator(1000))
                 power = power if abs(power - fit[0] - 1) < 1e-7 else fit[0] + 1
                 rest = log_pdf - (power - 1) * np.log(distance)
