@@ -13,7 +13,6 @@ from twotarget.bandit.reservoirs.continuous import SPAN, Continuous, panels
 from twotarget.bandit.theory import Tail, exp, rational
 from twotarget.errors import InputError, unknown
 
-
 _WINDOWS = ((9, 4, 3e-10), (14, 3, 1e-8), (22, 1, 1e-6), (32, 0, 1e-5), (3, 8, 1e-9))
 """Where to look for a power law: within 2^−octave of the end, with a polynomial of this degree, and
 the misfit that rounding explains. The last is for densities that scipy computes by cancellation."""

@@ -1,0 +1,42 @@
+"""The committed results are what the code gives today."""
+
+import json
+
+import numpy as np
+import pytest
+
+import twotarget
+from tests.support import ROOT
+from twotarget.experiment import manifest, results
+from twotarget.experiment.config import Config
+from twotarget.experiment.plan import Plan
+
+pytestmark = pytest.mark.results
+
+CONFIGS = [path.stem for path in sorted((ROOT / "configs").glob("*.yaml"))]
+
+
+@pytest.mark.parametrize("name", CONFIGS)
+def test_results_are_of_todays_configs(name):
+    plan = Plan.of(
+        Config.of(manifest.open_config(ROOT / "configs" / f"{name}.yaml"), {}), quiet=True
+    )
+    assert json.loads((ROOT / "results" / f"{name}.json").read_text())["config"] == plan.record()
+    assert (ROOT / "results" / f"{name}.png").is_file()
+
+
+@pytest.mark.parametrize("name", [*CONFIGS, "sweep"])
+def test_rows_hold(name):
+    """Exact rows to 1e-8, and simulated ones against fewer runs from another seed."""
+    stored = results.read_csv(ROOT / "results" / f"{name}.csv")
+    runs = max(100, int(stored.replicates.fillna(0).max()) // 10)
+    fresh = twotarget.run(ROOT / "results" / f"{name}.json", seed=1, replicates=runs)
+    cell = [*results.problem_columns(stored), *results.CELL, "method"]
+    assert fresh[cell].astype(str).equals(stored[cell].astype(str))
+
+    exact = stored.method == "exact"
+    for column in results.MEASURES:
+        np.testing.assert_allclose(fresh[column][exact], stored[column][exact], rtol=1e-8)
+    # The stored runs are the more numerous, so they give the spread of both.
+    stderr = stored.stderr * np.sqrt(1 + stored.replicates.astype(float) / runs)
+    assert ((fresh.regret - stored.regret).abs() <= 4 * stderr)[~exact].all()
