@@ -42,7 +42,7 @@ def claim(outputs: Sequence[Path], inputs: Iterable[Path], force: bool) -> Itera
                 _check(path, outputs, sources, force)
                 made += [folder for folder in path.parents[::-1] if not folder.exists()]
                 path.parent.mkdir(parents=True, exist_ok=True)
-                lock = FileLock(_beside(path, "lock"), blocking=False)
+                lock = FileLock(_beside(path, "lock"), timeout=0)
                 lock.acquire()
                 locks.append(lock)
             except Timeout:
