@@ -28,6 +28,8 @@ def test_each_layer_imports_only_those_below(layer):
     assert found - {layer} <= MAY_IMPORT[layer]
 
 
-@pytest.mark.parametrize("name", ["runner", "tasks", "tally", "workers", "cache", "results"])
+@pytest.mark.parametrize(
+    "name", ["runner", "tasks", "tally", "workers/__init__", "cache", "results"]
+)
 def test_the_runner_knows_no_policy_and_no_game(name):
     assert not imported(ROOT / "twotarget" / "experiment" / f"{name}.py") & {"bandit", "games"}

@@ -101,7 +101,8 @@ def main() -> None:
 @RUN_FLAGS
 def run(config: Path | None, **options: Any) -> None:
     """Run a config, and write its CSV, figure and manifest."""
-    from twotarget.commands.run import Options, run
+    from twotarget.commands.arguments import Options
+    from twotarget.commands.run import run
 
     run(config, {key: options.pop(key) for key in KEYS}, Options(**options))
 
@@ -110,7 +111,8 @@ def run(config: Path | None, **options: Any) -> None:
 @RUN_FLAGS
 def sweep(config: Path | None, **options: Any) -> None:
     """Run over m, and show the best m at each horizon."""
-    from twotarget.commands.run import Options, sweep
+    from twotarget.commands.arguments import Options
+    from twotarget.commands.run import sweep
 
     sweep(config, {key: options.pop(key) for key in KEYS}, Options(**options))
 

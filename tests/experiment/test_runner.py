@@ -9,8 +9,9 @@ import pytest
 
 import twotarget
 from tests.support import cli, table, write
-from twotarget.experiment import cache, workers
+from twotarget.experiment import cache
 from twotarget.experiment.tasks import BLOCK_SIZES, Task, blocks
+from twotarget.experiment.workers import local
 
 MIXED = "run --policy two-target,two-target-anytime,greedy,tuned --horizons 30,1000"
 MIXED += " --method exact,simulate"
@@ -103,10 +104,10 @@ def test_processes_give_the_same_bytes(runs, monkeypatch, performed):
     here = len(performed)
 
     # Left to itself, so short a run would be over before a second process was ready.
-    start = workers.Local._start_processes
-    monkeypatch.setattr(workers, "WORTH_PROCESSES", 0)
+    start = local.Local._start_processes
+    monkeypatch.setattr(local, "WORTH_PROCESSES", 0)
     monkeypatch.setattr(
-        workers.Local, "_start_processes", lambda self: (start(self), self._ready[0].result())
+        local.Local, "_start_processes", lambda self: (start(self), self._ready[0].result())
     )
     assert csv(f"{MIXED} {runs} --jobs 2 --fresh") == alone
     assert len(performed) < 2 * here

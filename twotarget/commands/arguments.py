@@ -1,14 +1,34 @@
-"""A command's config file and flags, as one config."""
+"""A command's config file and flags."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from twotarget.errors import InputError
 from twotarget.experiment import document, manifest, values
+from twotarget.experiment.bandit_problem import BanditProblem
 from twotarget.experiment.config import Config
 from twotarget.experiment.document import Node
+from twotarget.experiment.plan import Plan
 
 Flags = Mapping[str, Sequence[str]]
+
+NO_TAKER = "no policy here takes m without setting its own"
+
+
+@dataclass(frozen=True)
+class Options:
+    """The flags that are not config keys."""
+
+    output: str | None
+    samples: Path | None
+    jobs: str | None
+    scheduler: str | None
+    plugin: Sequence[Path]
+    fresh: bool
+    force: bool
+    no_plot: bool
+    quiet: bool
 
 
 def read_config(path: Path | None, flags: Flags, defaults: Mapping[str, str] = {}) -> Config:
@@ -28,3 +48,27 @@ def _flag(key: str, texts: Sequence[str]) -> Node:
     if key == "opponent":  # Each flag is one opponent, which may itself be a list.
         return nodes[0].with_value(nodes)
     return nodes[0].with_value([item for node in nodes for item in values.items(node)])
+
+
+def refuse_idle_flags(
+    plan: Plan, flags: Flags, options: Options, offered: Mapping[Path, list[str]]
+) -> None:
+    """A flag that would change nothing is a mistake. `offered` has each plugin's policies."""
+    idle = {}
+    if isinstance(plan.problem, BanditProblem) and not plan.problem.takes_m:
+        idle["m"] = NO_TAKER
+    if all(cell.method == "exact" for cell in plan.cells):
+        exact = "every cell is exact; add --method simulate to sample"
+        idle |= dict.fromkeys(["replicates", "precision", "seed", "samples"], exact)
+    if options.output == "-":
+        idle |= dict.fromkeys(["plot", "samples"], "-o - writes the CSV and nothing else")
+    if options.no_plot:
+        idle["plot"] = "--no-plot draws no figure"
+    for flag, reason in idle.items():
+        if flags.get(flag) or (flag == "samples" and options.samples):
+            raise InputError(f"would change nothing: {reason}", f"--{flag}")
+    used = {str(cell.subject.columns["policy"]).partition("(")[0] for cell in plan.cells}
+    for plugin, names in offered.items():
+        if used.isdisjoint(names):
+            cause = f"would change nothing: the config names none of {', '.join(names)}"
+            raise InputError(cause, f"--plugin {plugin}")

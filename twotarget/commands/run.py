@@ -1,48 +1,31 @@
 """`twotarget run` and `twotarget sweep`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import click
 
-from twotarget.commands.arguments import Flags, read_config
+from twotarget.commands.arguments import Flags, Options, read_config, refuse_idle_flags
 from twotarget.errors import InputError
 from twotarget.experiment import files, manifest, plugins
-from twotarget.experiment.bandit_problem import BanditProblem
 from twotarget.experiment.config import Config
 from twotarget.experiment.outputs import Outputs
 from twotarget.experiment.plan import Plan
 from twotarget.experiment.session import session
 
 
-@dataclass(frozen=True)
-class Options:
-    """The flags that are not config keys."""
-
-    output: str | None
-    samples: Path | None
-    jobs: str | None
-    scheduler: str | None
-    plugin: Sequence[Path]
-    fresh: bool
-    force: bool
-    no_plot: bool
-    quiet: bool
-
-
 def run(path: Path | None, flags: Flags, options: Options) -> None:
-    plan = _plan(path, flags, options, {})[1]
+    plan = _plan(read_config(path, flags), flags, options)
     axes = {"x": "horizon", "y": plan.settings.plot}
     _execute(plan, path, options, path.stem if path else "run", axes)
 
 
 def sweep(path: Path | None, flags: Flags, options: Options) -> None:
     defaults = {"m": "2..20"} | ({} if path else {"horizons": "1e2,1e3,1e4,1e5,1e6,1e7,1e8"})
-    if "game" in read_config(path, flags).nodes:
+    config = read_config(path, flags, defaults)
+    if "game" in config.nodes:
         raise InputError("a sweep is over m, which no policy for games takes; use twotarget run")
-    config, plan = _plan(path, flags, options, defaults)
+    plan = _plan(config, flags, options)
     if not any(cell.subject.columns["m"] for cell in plan.cells):
         raise config.nodes["m"].refuse("there is nothing to sweep, since no policy here takes m")
     # Scaling puts every horizon's curve at about the same height.
@@ -51,32 +34,11 @@ def sweep(path: Path | None, flags: Flags, options: Options) -> None:
     _execute(plan, path, options, f"{path.stem}-sweep" if path else "sweep", {"x": "m", "y": y})
 
 
-def _plan(
-    path: Path | None, flags: Flags, options: Options, defaults: dict[str, str]
-) -> tuple[Config, Plan]:
-    """The plan, once it is clear that every flag will change something."""
+def _plan(config: Config, flags: Flags, options: Options) -> Plan:
     offered = {plugin: plugins.load(plugin) for plugin in options.plugin}
-    config = read_config(path, flags, defaults)
     plan = Plan.of(config, options.quiet)
-    idle = {}
-    if isinstance(plan.problem, BanditProblem) and not plan.problem.takes_m:
-        idle["m"] = "no policy here takes m without setting its own"
-    if all(cell.method == "exact" for cell in plan.cells):
-        exact = "every cell is exact; add --method simulate to sample"
-        idle |= dict.fromkeys(["replicates", "precision", "seed", "samples"], exact)
-    if options.output == "-":
-        idle |= dict.fromkeys(["plot", "samples"], "-o - writes the CSV and nothing else")
-    if options.no_plot:
-        idle["plot"] = "--no-plot draws no figure"
-    for flag, reason in idle.items():
-        if flags.get(flag) or (flag == "samples" and options.samples):
-            raise InputError(f"would change nothing: {reason}", f"--{flag}")
-    used = {str(cell.subject.columns["policy"]).partition("(")[0] for cell in plan.cells}
-    for plugin, names in offered.items():
-        if used.isdisjoint(names):
-            cause = f"would change nothing: the config names none of {', '.join(names)}"
-            raise InputError(cause, f"--plugin {plugin}")
-    return config, plan
+    refuse_idle_flags(plan, flags, options, offered)
+    return plan
 
 
 def _execute(
@@ -87,9 +49,8 @@ def _execute(
     start = partial(session, options.jobs, options.scheduler, quiet=options.quiet, notes=plan.notes)
     if options.output == "-":
         with start(cache=False) as runner:
-            click.echo(
-                results.to_csv(results.table(plan.cells, runner.run(plan))).encode(), nl=False
-            )
+            table = results.table(plan.cells, runner.run(plan))
+        click.echo(results.to_csv(table).encode(), nl=False)
         return
 
     csv = Path("results", f"{name}.csv") if options.output is None else Path(options.output)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from twotarget.bandit.jobs import ScheduleJob
 from twotarget.bandit.schedule import ALWAYS
-from twotarget.commands.arguments import Flags, read_config
+from twotarget.commands.arguments import NO_TAKER, Flags, read_config
 from twotarget.errors import InputError
 from twotarget.experiment import files, plugins, report, results
 from twotarget.experiment.bandit_problem import BanditProblem
@@ -27,9 +27,7 @@ def targets(
     config.forbid("game", "only a bandit policy has targets")
     problem, horizons = BanditProblem(config), config.horizons()
     if flags.get("m") and not problem.takes_m:
-        raise InputError(
-            "would change nothing: no policy here takes m without setting its own", "--m"
-        )
+        raise InputError(f"would change nothing: {NO_TAKER}", "--m")
     if len(problem) * len(horizons) > MAX_CELLS:
         raise InputError(f"more schedules than the limit of {MAX_CELLS:,}")
     subjects = list(problem.subjects(horizons))

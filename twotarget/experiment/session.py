@@ -11,7 +11,8 @@ from twotarget.experiment.cache import Cache
 from twotarget.experiment.document import from_python
 from twotarget.experiment.progress import progress_bar
 from twotarget.experiment.runner import Runner
-from twotarget.experiment.workers import Cluster, Local
+from twotarget.experiment.workers.cluster import Cluster
+from twotarget.experiment.workers.local import Local
 from twotarget.registry import Within
 
 
@@ -34,6 +35,6 @@ def session(
             runner.cache = Cache()
             stack.callback(runner.cache.trim)
         for note in [] if quiet else [*notes, *runner.workers.notes()]:
-            print(note, file=sys.stderr)
+            print(note, file=sys.stderr, flush=True)
         runner.progress = stack.enter_context(progress_bar("Running", quiet))
         yield runner

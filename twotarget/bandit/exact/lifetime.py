@@ -42,9 +42,8 @@ def lifetime(schedule: Schedule, reservoir: Reservoir) -> Lifetime:
         lost[part] = dropped[part] * gap
     # A kept arm's gap counts n times, so it cannot bear the rounding of the large early losses.
     # It is anchored after the first few tests, and the rest is summed from the far end.
-    few = min(
-        8, int(np.searchsorted(schedule.failures, 100 if len(schedule) > 2 else MAX_FAILURES))
-    )
+    reach = 100 if len(schedule) > 2 else MAX_FAILURES
+    few = int((schedule.failures[:8] <= reach).sum())
     early = trial(Schedule.of(schedule.failures[:few], schedule.targets[:few]), reservoir)
     kept_gap = max(early.kept_gap - lost[early.length + 1 :].sum(), 0)
     lost[:-1], lost[-1] = lost[1:], kept_gap

@@ -5,7 +5,6 @@ An arm has mean x over s pulls at pull t. Ties go to the arm drawn first.
 
 import math
 from collections.abc import Callable
-from fractions import Fraction
 from typing import Annotated
 
 import numpy as np
@@ -46,8 +45,7 @@ def ucb(
     reservoir: Reservoir, horizon: int, tail: Tail | None, arms: Arms | None = None
 ) -> SimulatedJob:
     """The highest x + √(2·ln t/s) (Auer, Cesa-Bianchi and Fischer, 2002)."""
-    size = arms or _default_pool(horizon, tail)
-    return _index_job("ucb", reservoir, horizon, np.arange(1, size + 1))
+    return _index_job("ucb", reservoir, horizon, _all_at_once(arms, horizon, tail))
 
 
 @policy("kl-ucb")
@@ -55,8 +53,7 @@ def kl_ucb(
     reservoir: Reservoir, horizon: int, tail: Tail | None, arms: Arms | None = None
 ) -> SimulatedJob:
     """The highest u with s·kl(x, u) ≤ ln t (Garivier and Cappé, 2011)."""
-    size = arms or _default_pool(horizon, tail)
-    return _index_job("kl-ucb", reservoir, horizon, np.arange(1, size + 1))
+    return _index_job("kl-ucb", reservoir, horizon, _all_at_once(arms, horizon, tail))
 
 
 @policy("thompson")
@@ -80,8 +77,7 @@ def ucb_f(
     reservoir: Reservoir, horizon: int, tail: Tail | None, arms: Arms | None = None
 ) -> SimulatedJob:
     """The highest x + √(2x(1−x)E/s) + 3E/s, E = 2·ln(10·ln t) (Wang, Audibert and Munos, 2008)."""
-    size = arms or _default_pool(horizon, tail)
-    return _index_job("ucb-f", reservoir, horizon, np.arange(1, size + 1))
+    return _index_job("ucb-f", reservoir, horizon, _all_at_once(arms, horizon, tail))
 
 
 @policy("ucb-air")
@@ -95,10 +91,15 @@ def ucb_air(reservoir: Reservoir, horizon: int, tail: Tail) -> SimulatedJob:
 
 def _default_pool(horizon: int, tail: Tail | None) -> int:
     """⌈n^(βγ)⌉, or ⌈√n⌉ with no tail."""
-    size = math.ceil(horizon ** (tail.exponent if tail else Fraction(1, 2)) * (1 - 1e-14))
+    size = math.ceil(horizon ** (tail.exponent if tail else 0.5) * (1 - 1e-14))
     if size > MAX_POOL:
         raise InputError(f"the pool would have {short(size)} arms; the limit is {short(MAX_POOL)}")
     return size
+
+
+def _all_at_once(arms: int | None, horizon: int, tail: Tail | None) -> Ints:
+    """Arrival times for a pool whose arms are each pulled once at the start."""
+    return np.arange(1, (arms or _default_pool(horizon, tail)) + 1)
 
 
 def _index_job(rule: str, reservoir: Reservoir, horizon: int, arrivals: Ints) -> SimulatedJob:

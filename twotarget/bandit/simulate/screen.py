@@ -100,9 +100,7 @@ class Screen:
         lives = self._table.take(buckets, mode="wrap")
         unsure = np.flatnonzero(lives == 0)
         within = buckets[unsure] + rng.random(len(unsure))
-        lives[unsure] = np.searchsorted(self._cumulative, within, side="right").clip(
-            max=self.length
-        )
+        lives[unsure] = np.searchsorted(self._cumulative[:-1], within, side="right")
         return lives
 
 

@@ -3,10 +3,8 @@
 Exact values are lines, and simulated ones are points with their 95% intervals.
 """
 
-from collections.abc import Hashable
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -16,11 +14,10 @@ from matplotlib.ticker import MaxNLocator
 
 from twotarget.errors import InputError
 from twotarget.experiment.figures import quantities
-from twotarget.experiment.figures.style import COLOURS, MARKERS, literal
-from twotarget.job import short
+from twotarget.experiment.figures.series import named, styles_for
+from twotarget.experiment.figures.style import literal
 
 MAX_PANELS = 12
-MAX_SERIES = 40
 
 Legend = dict[str, Line2D]
 
@@ -31,7 +28,7 @@ def draw(results: pd.DataFrame, x: str, y: str) -> Figure:
     rows = quantities.measure(results, y).dropna(subset=[x, "y"])
     if rows.empty:
         raise InputError(f"no row has values for both {x} and {y}")
-    rows = _named(rows, x).assign(x=rows[x].astype(float))
+    rows = named(rows, x).assign(x=rows[x].astype(float))
     panels = list(rows.groupby("panel", sort=False))
     figure = Figure()
     if len(panels) > MAX_PANELS:
@@ -39,7 +36,7 @@ def draw(results: pd.DataFrame, x: str, y: str) -> Figure:
         panels = panels[:MAX_PANELS]
     across = 2 if len(panels) == 4 else min(len(panels), 3)
     down = -(-len(panels) // across)
-    styles = _styles(rows, ordered=x == "m")
+    styles = styles_for(rows, ordered=x == "m")
 
     legend: Legend = {}
     guides: Legend = {}
@@ -60,51 +57,6 @@ def draw(results: pd.DataFrame, x: str, y: str) -> Figure:
         legend[f"{hidden} more series not shown"] = Line2D([], [], linestyle="none")
     _place_legend(figure, legend | _method_key(rows) | guides, across, down)
     return figure
-
-
-def _named(rows: pd.DataFrame, x: str) -> pd.DataFrame:
-    """Give each row its panel, and the name and family of its series."""
-    if "game" in rows:
-        panel = "opponent: " + rows["opponent"]
-        family = rows["game"].str.replace(r"^matrix\(.*", "matrix", regex=True)
-        name = rows["game"] + ", " + rows["policy"]
-    else:
-        panel, name = rows["reservoir"], rows["policy"]
-        family = name.str.partition("(")[0]
-    # A label that a whole panel shares, and no other does, came from its reservoir.
-    head = rows["label"].str.partition(", ")
-    titled = head[0].groupby(panel).transform("nunique").eq(1) & head[0].ne("")
-    titled &= panel.groupby(head[0]).transform("nunique").eq(1)
-    titled &= panel.nunique() > 1 or name.nunique() > 1
-    panel, label = panel.mask(titled, head[0]), rows["label"].mask(titled, head[2])
-    shared = name.groupby(label).transform("nunique") > 1
-    name = name.mask(label.ne(""), label.mask(shared, label + ": " + name))
-    if x == "m":
-        horizons = "n = " + rows["horizon"].map(
-            lambda n: short(n) if float(short(n).replace(",", "")) == n else str(n)
-        )
-        name = horizons if name.nunique() == 1 else name + ", " + horizons
-    else:
-        several = rows["m"].groupby(name).transform("nunique") > 1
-        name = name.mask(
-            rows["m"].notna() & (label.eq("") | several), name + ", m = " + rows["m"].astype(str)
-        )
-    return rows.assign(panel=panel, series=name, family=family)
-
-
-def _styles(rows: pd.DataFrame, ordered: bool) -> dict[Hashable, dict[str, Any]]:
-    """One style for each series, the same in every panel."""
-    families = dict(rows.drop_duplicates("series")[["series", "family"]].to_numpy()[:MAX_SERIES])
-    kinds = list(dict.fromkeys(families.values()))
-    styles = {}
-    for i, (name, family) in enumerate(families.items()):
-        colour: Any = COLOURS[i % len(COLOURS)]
-        if ordered or (len(families) > len(COLOURS) and len(kinds) == 1):
-            colour = mpl.colormaps["viridis"](0.88 * i / max(len(families) - 1, 1))
-        elif len(families) > len(COLOURS):
-            colour = COLOURS[kinds.index(family) % len(COLOURS)]
-        styles[name] = {"color": colour, "marker": MARKERS[i % len(MARKERS)]}
-    return styles
 
 
 def _series(axes: Axes, series: pd.DataFrame, style: dict[str, Any]) -> Line2D:
