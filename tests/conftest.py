@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -21,4 +23,5 @@ def sandbox(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("MPLCONFIGDIR", matplotlib.get_cachedir())  # Keeps the font list.
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(POLICIES, "_entries", dict(POLICIES))

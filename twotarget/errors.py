@@ -33,8 +33,10 @@ def located(where: str) -> Iterator[None]:
 
 def is_users_code(filename: str) -> bool:
     """Not part of this package, of Python or of an installed library."""
-    libraries = map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))
-    return not filename.startswith((str(Path(__file__).parent), "<", *libraries))
+    folders = (Path(__file__).parent, sysconfig.get_path("stdlib"))
+    path = Path(filename)
+    installed = {"site-packages", "dist-packages"} & set(path.parts)
+    return not (filename.startswith("<") or installed or any(map(path.is_relative_to, folders)))
 
 
 def describe(error: BaseException) -> str:

@@ -27,6 +27,16 @@ def canonical(name: str) -> str:
     return re.sub(r"[\s_]+", "-", name.strip().lower())
 
 
+def _resolved(parameter: inspect.Parameter, scope: dict[str, Any]) -> inspect.Parameter:
+    """An annotation may be text, and may name something that only a type checker imports."""
+    if not isinstance(parameter.annotation, str):
+        return parameter
+    try:
+        return parameter.replace(annotation=eval(parameter.annotation, scope))
+    except (NameError, AttributeError, TypeError, SyntaxError):
+        return parameter.replace(annotation=parameter.empty)
+
+
 @dataclass(frozen=True)
 class Entry:
     """A factory under its name."""
@@ -41,7 +51,10 @@ class Entry:
 
     @cached_property
     def arguments(self) -> Mapping[str, inspect.Parameter]:
-        return inspect.signature(self.factory, eval_str=True).parameters
+        function = self.factory.__init__ if inspect.isclass(self.factory) else self.factory
+        scope = getattr(inspect.unwrap(function), "__globals__", {})
+        found = inspect.signature(self.factory).parameters
+        return {name: _resolved(parameter, scope) for name, parameter in found.items()}
 
     @cached_property
     def parameters(self) -> dict[str, inspect.Parameter]:

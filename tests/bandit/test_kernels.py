@@ -144,7 +144,8 @@ def test_kernels_are_compiled_once_and_keep_apart_across_processes(tmp_path, mon
     monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")
 
     def output(policies):
-        return launch(f"run --policy {policies} --horizons 50 --jobs 1 -o -").communicate()[0]
+        csv, log = launch(f"run --policy {policies} --horizons 50 --jobs 1 -o -").communicate()
+        return log + csv
 
     apart = [output(policy) for policy in ("ucb", "ucb-f")]
     together = output("ucb,ucb-f")

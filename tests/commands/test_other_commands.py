@@ -78,3 +78,23 @@ def test_init_never_overwrites():
     assert {p.name for p in Path("mine").iterdir()} == {
         p.name for p in (ROOT / "configs").iterdir()
     }
+
+
+def test_targets_keeps_the_results_in_its_way(saved):
+    earlier = Path("a.csv").read_bytes()
+    assert "previous" in cli("targets --horizons 99 -o a.csv").stderr
+    assert not cli("targets --horizons 99 -o a.csv").stderr
+    assert Path("previous/a.csv").read_bytes() == earlier
+
+
+def test_a_sweep_still_reports_policies_without_m():
+    assert "single-target" in cli("sweep --policy two-target,single-target --horizons 9").stdout
+    cli("plot results/sweep.csv -o sweep.svg")
+    assert "not shown" in Path("sweep.svg").read_text("utf-8")
+
+
+@pytest.mark.parametrize("shape", ["-5,95,0.05,0.01", "-50,50,0.5,0.01"])
+def test_a_tail_too_thin_to_matter_does_not_spoil_the_run_or_its_figure(shape):
+    cli(f"run --reservoir scipy(truncnorm,{shape}) --policy tuned,cbt,two-target --horizons 9,99")
+    cli("plot results/run.csv --y scaled_regret -o run.svg")
+    assert "lower bound" not in Path("run.svg").read_text("utf-8")

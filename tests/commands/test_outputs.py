@@ -96,7 +96,7 @@ def test_an_input_is_never_an_output(flags):
     assert "output" in refusal(f"run c.json --force {flags}")
 
 
-@pytest.mark.parametrize("output", ["file/x.csv", "folder", "x" * 300, "figure.png", "''"])
+@pytest.mark.parametrize("output", ["file/x.csv", "folder", "x" * 300, "figure.png", "new/", "''"])
 def test_an_unwritable_output_is_found_before_the_work(output):
     write("file", "")
     Path("folder").mkdir()
@@ -104,7 +104,7 @@ def test_an_unwritable_output_is_found_before_the_work(output):
 
 
 @pytest.mark.parametrize(
-    "label", ["=1+1", "$x_1$ & <b>", "'=quoted", "_hidden", "NA", "007", r"$\bad{$"]
+    "label", ["=1+1", "$x_1$ & <b>", "'=quoted", "_hidden", "NA", "007", r"$\bad{$", "ours, m=3"]
 )
 def test_labels_stay_text(label):
     write("c.yaml", json.dumps({"horizons": [10, 20], "policy": {"name": "cbt", "label": label}}))

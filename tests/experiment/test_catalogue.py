@@ -42,6 +42,7 @@ def counts(line, header="item,successes,trials", rows=ROWS):
         counts("x,{:.1f},{:.3e}"),
         counts("x,{},{}", rows=ROWS[::-1]),
         counts("x,{},{}") + "Total,1162,3283\n",
+        counts("Total Recall,{},{}", "item,successes,trials\nTOTAL (5 items),1162,3283"),
     ],
 )
 def test_counts_read_as_the_clean_file(text):
@@ -84,6 +85,7 @@ def test_named_columns():
         ("item,rate\na,0.5\nb,0,045\n", "row 3: more cells than the header"),
         ("item,rate\nb,0,0,45\n", "row 2: more cells than the header"),
         ("successes;trials\n1.000;2.000\n", "thousands separator"),
+        ('item,rate\na,0.1\n"b 5 inch,0.2\n"c",0.3\n', "row 3: a quote opens here"),
         ("rate,rate\n0.1,0.2\n", "two columns have this name"),
         ("successes,trials\n", "rows of data"),
         ("successes,trials\n1,1\n0,1\n", "no item has two trials"),

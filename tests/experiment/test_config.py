@@ -185,10 +185,23 @@ def test_the_call_form_can_be_pasted_back():
     ]
     policies = [{"name": "schedule", "targets": [1, "inf"]}, {"name": "k-failure", "k": [1, 3]}]
     found = twotarget.run(reservoir=reservoirs, policy=policies, horizons=50)
-    assert found.policy[:3].tolist() == ["schedule(targets=[1,inf])", "k-failure", "k-failure(k=3)"]
+    assert found.policy[:3].tolist() == [
+        "schedule(targets=[1,inf])",
+        "k-failure(k=1)",
+        "k-failure(k=3)",
+    ]
     assert found.reservoir[0] == "uniform(0,0.5)"
     again = twotarget.run(reservoir=found.reservoir, policy=found.policy, horizons=50)
     assert again.equals(found)
+
+
+def test_a_stated_default_is_the_same_entry():
+    assert len(twotarget.run(policy="k-failure,k-failure(k=1)", horizons=9)) == 1
+    plain, stated = (
+        twotarget.run(policy=policy, horizons=99, method="simulate").regret[0]
+        for policy in ("k-failure", "k-failure(k=1)")
+    )
+    assert plain == stated
 
 
 def test_m_reaches_the_policies_that_do_not_set_their_own():

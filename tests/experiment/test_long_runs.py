@@ -189,6 +189,11 @@ def test_a_cluster_gives_the_same_bytes_although_a_worker_dies(start, cluster):
     line = f"{JOB} --reservoir catalogue(items.csv) --policy tuned,greedy --method exact,simulate"
     line = line.replace("--replicates 2000", "--precision 0.08")
     expected = cli(f"{line} --jobs 1 -o -").stdout
+    write("helper.py", "def first(): return 0")
+    write(
+        "slow.py",
+        "import helper" + Path("slow.py").read_text().replace("return 0", "return helper.first()"),
+    )
     process = start(f"{line} --scheduler {cluster}")
     items.unlink()
     Path("slow.py").unlink()

@@ -64,6 +64,7 @@ def test_a_policy_that_is_redefined_is_never_served_from_the_cache():
         ("@policy\ndef mine(): ...", "needs a name"),
         ("@policy('cbt')\ndef mine(): ...", "is built in"),
         ("@policy('mine')\nclass Mine: ...", "needs a select method"),
+        ("@policy('mine')\ndef mine(m=0.5): ...", "another name"),
         ("@policy('mine')\ndef mine(): return 3", "must return a Schedule"),
         ("@policy('mine')\ndef mine(): return [1.5]", "whole number"),
         ("@policy('mine')\ndef mine(): return {}[0]", "KeyError: 0 (p.py:3)"),
@@ -88,3 +89,42 @@ def test_a_failure_during_a_run_exits_1(body, message):
 
 def test_a_plugin_that_is_not_used_is_refused():
     assert "would change nothing" in refusal(f"run --plugin {PLUGIN} --horizons 10")
+
+
+NATURAL = """
+from __future__ import annotations
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+import twotarget
+from beside_it import FIRST
+if TYPE_CHECKING:
+    from numpy.random import Generator
+print("loading")
+
+@twotarget.policy("quota")
+@dataclass
+class Quota:
+    rng: Generator
+    leave: list[int]
+    arm: int = 0
+    def select(self): return self.arm
+    def update(self, reward):
+        if self.leave:
+            self.arm = self.leave.pop()
+
+@twotarget.policy("own")
+def own(tail=None, C=1, alpha=0.5, later=(1, 5)):
+    print("planning")
+    return [FIRST + C + (tail.alpha if tail else 0), *later]
+"""
+
+
+def test_plugins_as_people_write_them():
+    write("code/p.py", NATURAL)
+    write("code/beside_it.py", "FIRST = 2")
+    run = "run --plugin code/p.py --horizons 50 --policy"
+    assert table(f"{run} quota([1,2,3]) --replicates 20").arms[0] == 4
+    found = table(f"{run} own(C=1..2,alpha=9,later=[7,8]),schedule([4,7,8])")
+    assert found.policy[1] == "own(C=2,alpha=9,later=[7,8])"
+    assert found.regret[0] == found.regret[2]
+    assert len(table(f"{run} own --reservoir uniform(0,0.5)")) == 1

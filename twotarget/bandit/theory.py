@@ -61,6 +61,8 @@ def exp(x: float) -> Fraction:
 def power(x: Fraction, exponent: float) -> float:
     """x^exponent, even where x is beyond the range of a float."""
     logarithm = log(x)
+    if logarithm * exponent > 700:
+        return math.inf
     return float(x) ** exponent if abs(logarithm) < 700 else math.exp(logarithm * exponent)
 
 

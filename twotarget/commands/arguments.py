@@ -1,5 +1,6 @@
 """A command's config file and flags."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,6 +38,12 @@ def read_config(path: Path | None, flags: Flags, defaults: Mapping[str, str] = {
     config = Config.of(manifest.open_config(path) if path else Node({}, ""), overrides)
     missing = {key: config.node(key, text) for key, text in defaults.items()}
     return Config({**missing, **config.nodes}, config.source)
+
+
+def output_path(text: str) -> Path:
+    if text.endswith(("/", os.sep)):
+        raise InputError(f"names a file, not a folder; try {text}results.csv", "-o")
+    return Path(text)
 
 
 def _flag(key: str, texts: Sequence[str]) -> Node:

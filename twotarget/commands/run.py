@@ -1,11 +1,13 @@
 """`twotarget run` and `twotarget sweep`."""
 
+import sys
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
 import click
 
-from twotarget.commands.arguments import Flags, Options, read_config, refuse_idle_flags
+from twotarget.commands.arguments import Flags, Options, output_path, read_config, refuse_idle_flags
 from twotarget.errors import InputError
 from twotarget.experiment import files, manifest, plugins
 from twotarget.experiment.config import Config
@@ -36,7 +38,8 @@ def sweep(path: Path | None, flags: Flags, options: Options) -> None:
 
 def _plan(config: Config, flags: Flags, options: Options) -> Plan:
     offered = {plugin: plugins.load(plugin) for plugin in options.plugin}
-    plan = Plan.of(config, options.quiet)
+    with redirect_stdout(sys.stderr):  # Whatever a plugin prints must not join the CSV.
+        plan = Plan.of(config, options.quiet)
     refuse_idle_flags(plan, flags, options, offered)
     return plan
 
@@ -48,12 +51,12 @@ def _execute(
 
     start = partial(session, options.jobs, options.scheduler, quiet=options.quiet, notes=plan.notes)
     if options.output == "-":
-        with start(cache=False) as runner:
+        with start(cache=False) as runner, redirect_stdout(sys.stderr):
             table = results.table(plan.cells, runner.run(plan))
         click.echo(results.to_csv(table).encode(), nl=False)
         return
 
-    csv = Path("results", f"{name}.csv") if options.output is None else Path(options.output)
+    csv = Path("results", f"{name}.csv") if options.output is None else output_path(options.output)
     outputs = Outputs(csv, not options.no_plot, options.samples)
     inputs = [*filter(None, [path]), *options.plugin, *(file.path for file in plan.problem.files())]
     with files.claim(outputs.paths(), inputs, options.force):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from twotarget.bandit.jobs import ScheduleJob
 from twotarget.bandit.schedule import ALWAYS
-from twotarget.commands.arguments import NO_TAKER, Flags, read_config
+from twotarget.commands.arguments import NO_TAKER, Flags, output_path, read_config
 from twotarget.errors import InputError
 from twotarget.experiment import files, plugins, report, results
 from twotarget.experiment.bandit_problem import BanditProblem
@@ -35,7 +35,7 @@ def targets(
         if not isinstance(subject.job, ScheduleJob) and not subject.job.preparation_seconds:
             raise InputError(f"{subject.columns['policy']} is not a fixed schedule", subject.where)
 
-    saved = [Path(output)] if output not in (None, "-") else []
+    saved = [] if output in (None, "-") else [output_path(output)]
     inputs = [*filter(None, [path]), *plugin, *(file.path for file in problem.files())]
     with files.claim(saved, inputs, force):
         with session(None, None, cache=False, quiet=False) as runner:
@@ -45,7 +45,10 @@ def targets(
             return
         csv = results.to_csv(pd.concat(tables))
         for file in saved:
-            files.write(file, csv)
+            files.stage(file, [csv])
+            if file.exists() and files.is_ours(file) and file.read_bytes() != csv.encode():
+                click.echo(f"Moved the earlier file to {files.set_aside([file])[0]}", err=True)
+            files.commit(file)
     click.echo(f"Wrote {output}\n" if saved else csv, nl=False)
 
 

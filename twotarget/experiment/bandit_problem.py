@@ -37,7 +37,7 @@ class BanditProblem:
                     "label": joined_label(source, call),
                     "limit": call.entry.limit_for(reservoir, call.values),
                 }
-                key = f"{reservoir.key} {columns['policy']} m={columns['m']}"
+                key = f"{reservoir.key} {call.essential().without('m')} m={columns['m']}"
                 code = plugins.code_digest(call.entry)
                 for horizon in within(horizons, source, call):
                     job = _job(call, reservoir, horizon, str(source))

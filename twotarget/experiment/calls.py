@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from inspect import Parameter
 from itertools import product
@@ -35,9 +35,9 @@ class Call(Generic[Kind]):
     def __str__(self) -> str:
         """The call form, which can be pasted back into a config."""
         parameters, arguments = self.entry.parameters, []
-        if self.entry.positional and self.values:
+        if self.entry.positional and self.essential().values:
             arguments = [values.show(self.values.get(k, p.default)) for k, p in parameters.items()]
-        else:
+        elif not self.entry.positional:
             positional, named = self._arguments()
             arguments += map(values.show, positional)
             arguments += [f"{name}={values.show(value)}" for name, value in named.items()]
@@ -50,6 +50,11 @@ class Call(Generic[Kind]):
 
     def without(self, name: str) -> "Call[Kind]":
         return replace(self, values={k: v for k, v in self.values.items() if k != name})
+
+    def essential(self) -> "Call[Kind]":
+        """Without the values that only restate a default. A stated m overrides the config's."""
+        defaults = {name: p.default for name, p in self.entry.parameters.items() if name != "m"}
+        return replace(self, values={k: v for k, v in self.values.items() if v != defaults.get(k)})
 
     def record(self) -> object:
         """The call as a manifest's config holds it."""
@@ -75,12 +80,15 @@ def read(node: Node, registry: Registry[Kind], unnamed: str = "") -> list[Call[K
     calls: list[Call[Kind]] = []
     for item in values.items(node):
         calls += _expand(item, registry, unnamed, values.MAX_CELLS - len(calls))
-    return list({str(call.record()): call for call in calls}.values())
+    distinct: dict[str, Call[Kind]] = {}
+    for call in calls:
+        distinct.setdefault(str(call.essential().record()), call)
+    return list(distinct.values())
 
 
 def _expand(node: Node, registry: Registry[Kind], unnamed: str, most: int) -> Iterator[Call[Kind]]:
     given = dict(node.value) if isinstance(node.value, dict) else {"name": node}
-    given = {_key(key, given): value for key, value in given.items()}
+    given = {"name" if key.lower() == "name" else key: value for key, value in given.items()}
     if "name" not in given and not unnamed:
         given = _named_by_key(node, given, registry)
     head = given.pop("name", node.with_value(unnamed))
@@ -88,8 +96,9 @@ def _expand(node: Node, registry: Registry[Kind], unnamed: str, most: int) -> It
         raise head.refuse(f"{quote(head.text)} is neither a name nor a call such as beta(1,2)")
     with located(head.where):
         entry = registry.find(call[1])
-    for name, argument in _bind(head, entry.parameters, call[2] or ""):
-        if given.setdefault(name, argument) is not argument:
+    written, given = [*given.items(), *_bind(head, entry.parameters, call[2] or "")], {}
+    for name, argument in written:
+        if given.setdefault(_key(name, entry.parameters), argument) is not argument:
             raise argument.refuse("set twice")
     noted = given.pop("label", node.with_value(""))
     label = noted.text if noted.value else ""
@@ -109,16 +118,14 @@ def _expand(node: Node, registry: Registry[Kind], unnamed: str, most: int) -> It
     choices = [values.each(given[name], _type(parameters.get(name, extra))) for name in names]
     if math.prod(map(len, choices)) > most:
         raise node.refuse(f"these values make more than the limit of {values.MAX_CELLS:,} cells")
-    # A value equal to its default names the same cell, but a stated m still overrides the config's.
-    defaults = {name: p.default for name, p in parameters.items() if name != "m"}
     for chosen in product(*choices):
-        stated = {k: v for k, v in zip(names, chosen, strict=True) if v != defaults.get(k)}
-        yield Call(entry, stated, label, head.where, up_to)
+        yield Call(entry, dict(zip(names, chosen, strict=True)), label, head.where, up_to)
 
 
-def _key(key: str, siblings: Mapping[str, Node]) -> str:
-    """Keys are read in lower case, unless that would make two of them one."""
-    return key if key.lower() in siblings else key.lower()
+def _key(written: str, known: Collection[str]) -> str:
+    """Case does not matter, unless it tells two of the known keys apart."""
+    alike = (key for key in known if key.lower() == written.lower())
+    return written if written in known else next(alike, written.lower())
 
 
 def _named_by_key(node: Node, given: dict[str, Node], registry: Registry[Kind]) -> dict[str, Node]:
@@ -137,7 +144,7 @@ def _bind(head: Node, parameters: Mapping[str, Parameter], text: str) -> Iterato
     parts = values.split(text.strip().rstrip(",")) if text.strip() else []
     for part in values.items(head.with_value([head.with_value(p) for p in parts])) if parts else []:
         if keyword := _KEYWORD.fullmatch(part.text):
-            name, argument, named = keyword[1].lower(), keyword[2].strip(), True
+            name, argument, named = keyword[1], keyword[2].strip(), True
         elif named or not (slots or rest):
             raise head.refuse(f"there is no parameter for {quote(part.text)} in {quote(head.text)}")
         elif slots:
@@ -156,4 +163,6 @@ def _type(parameter: Parameter | None) -> Any:
         return list[float]
     if parameter.annotation is not Parameter.empty:
         return parameter.annotation
-    return type(parameter.default) if isinstance(parameter.default, bool | str | list) else Any
+    return (
+        type(parameter.default) if isinstance(parameter.default, bool | str | list | tuple) else Any
+    )

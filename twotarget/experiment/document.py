@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
+from numbers import Number
+from os import PathLike
 from pathlib import Path
 
 import yaml
@@ -83,14 +85,13 @@ def from_python(value: object, where: str, locate: Callable[[str], Path] = Path)
             prefix = f"{where}: " if where else ""
             items = {key: convert(x, prefix + key, depth + 1) for key, x in given.items()}
             return Node(items, where, locate)
-        if (
-            isinstance(value, Iterable)
-            and not isinstance(value, str)
-            and getattr(value, "ndim", None) != 0
-        ):
-            return Node(
-                [convert(x, where, depth + 1) for x in islice(value, MAX_NODES)], where, locate
-            )
+        is_scalar = isinstance(value, str) or getattr(value, "ndim", None) == 0
+        if isinstance(value, Iterable) and not is_scalar:
+            listed = [convert(x, where, depth + 1) for x in islice(value, MAX_NODES)]
+            return Node(listed, where, locate)
+        if not (is_scalar or isinstance(value, Number | PathLike)):
+            cause = f"expected what a config file could hold, not a {type(value).__name__} object"
+            raise InputError(cause, where)
         return Node(str(Decimal(value) if type(value) is int else value), where, locate)
 
     return convert(value, where, 0)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -94,6 +95,19 @@ def commit(path: Path) -> None:
 def write(path: Path, content: str | bytes) -> None:
     stage(path, [content])
     commit(path)
+
+
+def set_aside(paths: list[Path]) -> list[Path]:
+    """Move the files to `previous/`, under the first number that is free for them all."""
+    for number in count(1):
+        tag = f"-{number}" if number > 1 else ""
+        targets = [path.parent / "previous" / f"{path.stem}{tag}{path.suffix}" for path in paths]
+        if not any(target.exists() for target in targets):
+            break
+    for path, target in zip(paths, targets, strict=True):
+        target.parent.mkdir(exist_ok=True)
+        path.resolve().rename(target)
+    return targets
 
 
 def _beside(path: Path, suffix: str) -> Path:

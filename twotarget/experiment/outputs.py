@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 from twotarget.errors import InputError
@@ -39,7 +38,7 @@ class Outputs:
             staged[self.samples] = files.stage(self.samples, samples)
         hashes = {path.name: manifest.sha256(part) for path, part in staged.items()}
         files.stage(self.manifest, [manifest.to_json(record | {"outputs": hashes})])
-        moved = _set_aside(self._at_risk(record, hashes))
+        moved = files.set_aside(self._at_risk(record, hashes))
         for path in (*staged, self.manifest):
             files.commit(path)
         return moved
@@ -63,16 +62,3 @@ class Outputs:
     def _sibling(self, suffix: str) -> Path:
         stem = self.csv.stem if self.csv.suffix.lower() == ".csv" else self.csv.name
         return self.csv.with_name(stem + suffix)
-
-
-def _set_aside(paths: list[Path]) -> list[Path]:
-    """Move the files to `previous/`, under the first number that is free for them all."""
-    for number in count(1):
-        tag = f"-{number}" if number > 1 else ""
-        targets = [path.parent / "previous" / f"{path.stem}{tag}{path.suffix}" for path in paths]
-        if not any(target.exists() for target in targets):
-            break
-    for path, target in zip(paths, targets, strict=True):
-        target.parent.mkdir(exist_ok=True)
-        path.resolve().rename(target)
-    return targets

@@ -9,6 +9,9 @@ from twotarget.experiment.calls import Call
 from twotarget.experiment.values import File
 from twotarget.job import Job
 
+LABEL_JOINT = " · "
+"""Between a reservoir's label and a policy's, where a row has both."""
+
 
 @dataclass(frozen=True)
 class Subject:
@@ -48,7 +51,7 @@ class Problem(Protocol):
 
 
 def joined_label(*calls: Call[Any]) -> str:
-    return ", ".join(call.label for call in calls if call.label)
+    return LABEL_JOINT.join(call.label for call in calls if call.label)
 
 
 def within(horizons: list[int], *calls: Call[Any]) -> list[int]:

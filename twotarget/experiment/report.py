@@ -35,7 +35,8 @@ def best_m(results: pd.DataFrame) -> str:
             "scaled_regret": best["scaled_regret"],
         }
         rows.append(dict(zip(keys, key, strict=True)) | found | {"cannot be told from": ties})
-    return aligned(pd.DataFrame(rows), MAX_ROWS)
+    others = results[results["m"].isna()]
+    return aligned(pd.DataFrame(rows), MAX_ROWS) + (f"\n\n{summary(others)}" if len(others) else "")
 
 
 def aligned(table: pd.DataFrame, most: int | None = None) -> str:

@@ -16,6 +16,8 @@ from twotarget.errors import InputError, quote
 MAX_ROWS = 10**7
 HEADER_WITHIN = 200
 
+_TOTAL = re.compile(r"^(grand )?(totals?|sum) *([:(].*)?$", re.IGNORECASE | re.MULTILINE)
+
 Reader = Callable[[Sequence[str], str], Iterator[float]]
 """Reads a column's distinct cells, given the file's delimiter. Raises ValueError at a bad one."""
 
@@ -98,12 +100,10 @@ def _read_body(path: Path, file: TextIO, header: _Header) -> Table:
     for name in header.layout:
         if header.names.count(_fold(name)) > 1:
             raise _bad_cell(path, header.row, name, "two columns have this name")
-    # A spare column catches a row that a stray delimiter has shifted.
-    spare = len(header.names)
     chunks = pd.read_csv(
         file,
         sep=header.delimiter,
-        names=range(spare + 1),
+        names=range(len(header.names) + 1),  # With one to spare.
         dtype=object,
         na_filter=False,
         skip_blank_lines=False,
@@ -113,14 +113,9 @@ def _read_body(path: Path, file: TextIO, header: _Header) -> Table:
     rows: list[Ints] = []
     columns: dict[str, list[Floats]] = {name: [] for name in header.layout}
     for chunk in chunks:
-        shifted = (
-            [0] if not isinstance(chunk.index, pd.RangeIndex) else chunk.index[chunk[spare] != ""]
-        )
-        if len(shifted):
-            cause = (
-                f'more cells than the header; put quotes around any that hold "{header.delimiter}"'
-            )
-            raise InputError(cause, f"{path}: row {header.row + 1 + shifted[0]}")
+        if chunk.empty:
+            break
+        _check_shape(path, chunk, header)
         chunk = chunk[_is_item(chunk)]
         rows.append(chunk.index.to_numpy() + header.row + 1)
         for name, reader in header.layout.items():
@@ -140,17 +135,29 @@ def _read_body(path: Path, file: TextIO, header: _Header) -> Table:
 
 
 def _is_item(chunk: Any) -> Bools:
-    """Not an empty row, and not a last row of totals."""
-    cells = chunk.to_numpy()
-    item = (cells != "").any(axis=1)
-    for row in np.flatnonzero(item)[-1:]:
-        item[row] = _fold(cells[row, 0]).rstrip(":") not in (
-            "total",
-            "totals",
-            "grand total",
-            "sum",
-        )
+    """Not an empty row, and not a row of totals."""
+    item = (chunk.to_numpy() != "").any(axis=1)
+    if _TOTAL.search("\n".join(chunk[0].to_numpy())):
+        item &= [not _TOTAL.fullmatch(cell) for cell in chunk[0]]
     return item
+
+
+def _check_shape(path: Path, chunk: Any, header: _Header) -> None:
+    """A stray delimiter shifts a row into the spare column, and a stray quote swallows rows."""
+
+    def refuse(row: int, cause: str) -> InputError:
+        return InputError(cause, f"{path}: row {header.row + 1 + row}")
+
+    # If the first row overflows even the spare column, pandas takes its first cells for an index.
+    overflowed = not isinstance(chunk.index[0], int | np.integer)
+    for row in [0] if overflowed else chunk.index[chunk[len(header.names)] != ""]:
+        cause = f'more cells than the header; put quotes around any that hold "{header.delimiter}"'
+        raise refuse(row, cause)
+    swallowed = re.compile(rf"{re.escape(header.delimiter)}[\d.,]+%?\n")
+    for _, cells in chunk.items():
+        if "\n" in "".join(cells.to_numpy()):
+            for row in cells.index[cells.str.contains(swallowed)]:
+                raise refuse(row, "a quote opens here and does not close in this row")
 
 
 def _bad_cell(path: Path, row: int, column: str, cause: str) -> InputError:

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -91,12 +92,14 @@ def number(node: Node) -> Fraction | None:
 def each(node: Node, kind: Any) -> list[Any]:
     """The distinct values to try for a parameter: a list of numbers or a range gives several."""
     base = _unwrap(kind)[0]
-    if get_origin(base) is list or base in (list, File):
+    if _is_list(base) or base is File:
         return [convert(node, kind)]
     found: list[Any] = []
     for item in [node] if base is str and isinstance(node.value, str) else items(node):
         if base is int and isinstance(item.value, str) and ".." in item.value:
             found += _range(item, kind)
+        elif base in (Any, float) and re.fullmatch(r"\d+\.\.\d+", item.text):
+            found += [convert(item.with_value(str(i)), kind) for i in _range(item, int)]
         else:
             found.append(convert(item, kind))
         if len(found) > MAX_CELLS:
@@ -107,7 +110,7 @@ def each(node: Node, kind: Any) -> list[Any]:
 def convert(node: Node, kind: Any) -> Any:
     """One value of the type `kind`. A type that is not known here gets a number or text."""
     base, bounds = _unwrap(kind)
-    if get_origin(base) is list or base is list:
+    if _is_list(base):
         return [convert(item, next(iter(get_args(base)), Any)) for item in items(node)]
     if get_origin(base) is Literal:
         for choice in get_args(base):
@@ -140,6 +143,10 @@ def show(value: Any) -> str:
     if isinstance(value, Fraction | float):
         return repr(float(value)).removesuffix(".0")
     return str(value).lower()
+
+
+def _is_list(kind: Any) -> bool:
+    return (get_origin(kind) or kind) in (list, tuple, Sequence)
 
 
 def _unwrap(kind: Any) -> tuple[Any, Within]:

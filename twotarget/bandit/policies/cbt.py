@@ -31,7 +31,7 @@ def cbt(horizon: int, tail: Tail) -> Schedule:
     """
     zeta, c = power((tail.beta + 1) / (tail.alpha * horizon), tail.gamma), _confidence(horizon)
     # No arm with more failures than this can pass within the horizon.
-    length = min(horizon, int(horizon * zeta + c * math.sqrt(horizon * zeta) + c * c + 2))
+    length = int(min(horizon, horizon * zeta + c * math.sqrt(horizon * zeta) + c * c + 2))
     if length > MAX_TARGETS:
         raise InputError(
             f"cbt would have {short(length)} targets, and the limit is {short(MAX_TARGETS)}"

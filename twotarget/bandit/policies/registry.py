@@ -2,8 +2,10 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from inspect import Parameter
 from typing import Annotated, Any
 
 import numpy as np
@@ -32,6 +34,9 @@ class Policy(Entry):
     """The constant that scaled regret tends to, from the tail and m."""
 
     def __post_init__(self) -> None:
+        m = self.arguments.get("m")
+        if m and (m.annotation not in (m.empty, int, M) or isinstance(m.default, float | str)):
+            raise InputError("m is the config's whole number; give this parameter another name")
         if inspect.isclass(self.factory):
             for method in ("select", "update"):
                 if not callable(getattr(self.factory, method, None)):
@@ -40,17 +45,20 @@ class Policy(Entry):
             raise InputError(f'"{self.name}" gives a schedule, which cannot depend on rng')
 
     @cached_property
-    def parameters(self) -> dict[str, inspect.Parameter]:
-        """A policy that takes the tail also takes the alpha and beta that override it."""
-        overrides = {
-            name: inspect.Parameter(
-                name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind
-            )
-            for name, kind in (("alpha", Alpha), ("beta", Shape))
-            if "tail" in self.arguments
-        }
+    def parameters(self) -> dict[str, Parameter]:
         own = {name: p for name, p in self.arguments.items() if name not in self.supplied}
-        return own | {name: p for name, p in overrides.items() if name not in own}
+        if "m" in own:
+            own["m"] = own["m"].replace(annotation=M)
+        return own | self._overrides
+
+    @cached_property
+    def _overrides(self) -> dict[str, Parameter]:
+        """The alpha and beta that replace the tail's, unless the policy has its own."""
+        return {
+            name: Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+            for name, kind in (("alpha", Alpha), ("beta", Shape))
+            if "tail" in self.arguments and name not in self.arguments
+        }
 
     @property
     def knows_horizon(self) -> bool:
@@ -59,16 +67,17 @@ class Policy(Entry):
 
     def job(self, reservoir: Reservoir, horizon: int, values: Mapping[str, Any]) -> BanditJob:
         """Apply the policy to a reservoir and horizon, with the user's parameter values."""
-        known = {"horizon": horizon, "reservoir": reservoir, **values}
+        known: dict[str, Any] = {"horizon": horizon, "reservoir": reservoir}
+        own = {name: value for name, value in values.items() if name not in self._overrides}
         if "tail" in self.arguments:
             known["tail"] = self._tail(reservoir, values)
         make = partial(self.factory, **{k: v for k, v in known.items() if k in self.arguments})
         if inspect.isclass(self.factory):
-            simulate = partial(_play_runs, make, "rng" in self.arguments, reservoir, horizon)
+            simulate = partial(_play_runs, make, own, "rng" in self.arguments, reservoir, horizon)
             # A user's code may be far slower than it looks. A high guess keeps its blocks small.
             seconds = 1e-6 + 0.02 / horizon
             return SimulatedJob(reservoir, simulate, horizon, seconds, MAX_HORIZON_BY_PULLS)
-        made = make()
+        made = make(**deepcopy(own))
         if isinstance(made, BanditJob):
             return made
         if isinstance(made, Iterable):
@@ -84,12 +93,13 @@ class Policy(Entry):
         return None
 
     def _tail(self, reservoir: Reservoir, values: Mapping[str, Any]) -> Tail | None:
-        stated = {name: rational(values[name]) for name in ("alpha", "beta") if name in values}
+        stated = {k: rational(value) for k, value in values.items() if k in self._overrides}
         if reservoir.tail:
             return replace(reservoir.tail, **stated)
         if len(stated) == 2:
             return Tail(**stated)
-        if self.arguments["tail"].annotation == Tail | None and not stated:
+        tail = self.arguments["tail"]
+        if (tail.annotation == Tail | None or tail.default is None) and not stated:
             return None
         raise no_tail(self.name)
 
@@ -116,12 +126,14 @@ def policy(name: str, limit: Callable[..., float] | None = None) -> Callable[[Fa
 
 def _play_runs(
     make: Callable[..., Any],
+    values: dict[str, Any],
     takes_rng: bool,
     reservoir: Reservoir,
     horizon: int,
     rng: Generator,
     size: int,
 ) -> Floats:
-    if takes_rng:
-        make = partial(make, rng=rng.spawn(1)[0])
-    return np.array([play(make(), reservoir, horizon, rng) for _ in range(size)], float).T
+    own = {"rng": rng.spawn(1)[0]} if takes_rng else {}
+    # Each run has its own copy of the parameters, in case it changes a list.
+    players = (make(**deepcopy(values), **own) for _ in range(size))
+    return np.array([play(player, reservoir, horizon, rng) for player in players], float).T

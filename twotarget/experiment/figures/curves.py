@@ -43,7 +43,7 @@ def draw(results: pd.DataFrame, x: str, y: str) -> Figure:
     for number, (title, panel) in enumerate(panels):
         axes = figure.add_subplot(down, across, number + 1)
         letter = f"({'abcdefghijkl'[number]}) " if len(panels) > 1 else ""
-        axes.set_title(letter + literal(str(title), 44), loc="left")
+        axes.set_title(letter + literal(str(title), 44 if across > 1 else 76), loc="left")
         for name, series in panel.groupby("series", sort=False):
             if name in styles:
                 slope = quantities.slope_note(series) if "game" in rows and y == "regret" else ""
@@ -53,6 +53,8 @@ def draw(results: pd.DataFrame, x: str, y: str) -> Figure:
         guides |= _bounds(axes, panel, y, len(panels) == 1) if x == "horizon" else {}
         _dress(axes, panel, x, y)
 
+    if lacking := len(results) - len(rows):
+        legend[f"{lacking} rows without {x} or {y} not shown"] = Line2D([], [], linestyle="none")
     if (hidden := rows["series"].nunique() - len(styles)) > 0:
         legend[f"{hidden} more series not shown"] = Line2D([], [], linestyle="none")
     _place_legend(figure, legend | _method_key(rows) | guides, across, down)
@@ -63,7 +65,7 @@ def _series(axes: Axes, series: pd.DataFrame, style: dict[str, Any]) -> Line2D:
     exact, sampled = (series[series["method"] == method] for method in ("exact", "simulate"))
     # Where no exact value exists, the line goes through the simulated one.
     line = pd.concat([exact, sampled]).drop_duplicates("x").sort_values("x")
-    axes.plot(line["x"], line["y"], color=style["color"])
+    axes.plot(line["x"], line["y"], color=style["color"], linewidth=None if len(exact) else 0.7)
     alone = exact[~exact["x"].isin(sampled["x"])][:: len(exact) // 24 + 1]
     axes.plot(alone["x"], alone["y"], linestyle="none", markersize=3, **style)
     if len(sampled):
@@ -78,7 +80,8 @@ def _series(axes: Axes, series: pd.DataFrame, style: dict[str, Any]) -> Line2D:
             capsize=2,
             **style,
         )
-    return Line2D([], [], markerfacecolor="none" if len(sampled) else None, **style)
+    face, width = "none" if len(sampled) else None, None if len(exact) else 0.7
+    return Line2D([], [], markerfacecolor=face, linewidth=width, **style)
 
 
 def _marks(axes: Axes, series: pd.DataFrame, style: dict[str, Any], x: str, y: str) -> Legend:
@@ -87,7 +90,7 @@ def _marks(axes: Axes, series: pd.DataFrame, style: dict[str, Any], x: str, y: s
         best = series.loc[series["regret"].idxmin()]
         ring: dict[str, Any] = {"marker": "o", "markersize": 10, "markerfacecolor": "none"}
         return {"best m": axes.plot(best["x"], best["y"], "k", linestyle="none", **ring)[0]}
-    if y != "scaled_regret" or series["limit"].isna().all():
+    if y != "scaled_regret" or series["limit"].isna().all() or series["bound"].isna().all():
         return {}
     axes.axhline(series["limit"].iloc[0], color=style["color"], linestyle=":", linewidth=1)
     return {"each policy's limit": Line2D([], [], color="0.3", linestyle=":", linewidth=1)}
@@ -124,7 +127,7 @@ def _dress(axes: Axes, panel: pd.DataFrame, x: str, y: str) -> None:
         axes.set_yticks([0, *ticks[ticks < 1.1 * panel["y"].max()]])
         axes.yaxis.set_major_formatter(_percent)
         axes.set_ylim(min(panel["y"].min(), 0) - 0.02, 1.4 * panel["y"].max())
-    elif y == "failure_rate":
+    elif y in ("failure_rate", "successes"):
         axes.set_ylim(bottom=0)
 
 

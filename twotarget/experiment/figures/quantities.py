@@ -19,6 +19,8 @@ def measure(rows: pd.DataFrame, y: str) -> pd.DataFrame:
     """Add the quantity as `y`, with its interval's half-width and the lower bound on its scale."""
     n, bound, regret = rows["horizon"].astype(float), rows["lower_bound"], rows["regret"]
     rows = rows.assign(excess=regret / bound - 1)
+    # An asymptotic bound far above any possible regret would only flatten the curves.
+    drawn = bound.where(bound <= 2 * n)
     # Each quantity is affine in the regret.
     slope = {
         "regret": 1.0,
@@ -29,7 +31,7 @@ def measure(rows: pd.DataFrame, y: str) -> pd.DataFrame:
         "arms": np.nan,
     }[y]
     error = (rows["ci_high"] - regret) * slope
-    return rows.assign(y=rows[y], error=error.abs(), bound=rows[y] + (bound - regret) * slope)
+    return rows.assign(y=rows[y], error=error.abs(), bound=rows[y] + (drawn - regret) * slope)
 
 
 def axis_label(rows: pd.DataFrame, y: str) -> str:

@@ -7,6 +7,7 @@ import matplotlib as mpl
 import pandas as pd
 
 from twotarget.experiment.figures.style import COLOURS, MARKERS
+from twotarget.experiment.problem import LABEL_JOINT
 from twotarget.job import short
 
 MAX_SERIES = 40
@@ -21,7 +22,7 @@ def named(rows: pd.DataFrame, x: str) -> pd.DataFrame:
     family = name.str.partition("(")[0]
 
     # A label that a whole panel shares, and no other does, came from its reservoir.
-    head, _, rest = (part for _, part in rows["label"].str.partition(", ").items())
+    head, _, rest = (part for _, part in rows["label"].str.partition(LABEL_JOINT).items())
     titled = head.ne("") & ~_varies(head, panel) & ~_varies(panel, head)
     titled &= panel.nunique() > 1 or name.nunique() > 1
     panel, label = panel.mask(titled, head), rows["label"].mask(titled, rest)

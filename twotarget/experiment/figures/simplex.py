@@ -25,7 +25,10 @@ def draw(found: Classification) -> Figure:
     axes.set_title(f"The game is {found.name}", loc="left")
     for action, kind in enumerate(found.cells.kinds):
         style = {"color": COLOURS[action % len(COLOURS)], "label": f"action {action + 1}: {kind}"}
-        (_on_segment if outcomes == 2 else _on_triangle)(axes, found, action, style)
+        if (original := found.cells.original[action]) != action:
+            axes.plot([], [], " ", label=f"action {action + 1}: a duplicate of {original + 1}")
+        else:
+            (_on_segment if outcomes == 2 else _on_triangle)(axes, found, action, style)
     if outcomes == 2:
         axes.set(
             xlabel="probability of outcome 2", ylabel="expected loss above each outcome's least"
@@ -54,8 +57,7 @@ def _on_triangle(axes: Axes, found: Classification, action: int, style: dict[str
     cell = corners(found.game, action) @ _TRIANGLE
     if found.cells.kinds[action] == "Pareto optimal":
         axes.fill(*cell.T, alpha=0.45, linewidth=0, **style)
-        if found.cells.original[action] == action:
-            x, y = cell.mean(axis=0)
-            axes.text(x, y, str(action + 1), ha="center", va="center")
+        x, y = cell.mean(axis=0)
+        axes.text(x, y, str(action + 1), ha="center", va="center")
     else:
         axes.plot(*cell.T, "o-", linewidth=2.5, **style)

@@ -79,7 +79,8 @@ def _on_thread(batch: Batch) -> Running:
 
 
 def _follow(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
+    """Leave Ctrl-C and standard output to the parent, and do not outlive it."""
+    sys.stdout = sys.stderr
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
