@@ -33,7 +33,7 @@ def located(where: str) -> Iterator[None]:
 
 def is_users_code(filename: str) -> bool:
     """Not part of this package, of Python or of an installed library."""
-    folders = (Path(__file__).parent, sysconfig.get_path("stdlib"))
+    folders = (Path(__file__).parent, Path(sysconfig.get_path("stdlib")))
     path = Path(filename)
     installed = {"site-packages", "dist-packages"} & set(path.parts)
     return not (filename.startswith("<") or installed or any(map(path.is_relative_to, folders)))

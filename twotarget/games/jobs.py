@@ -31,8 +31,8 @@ class GameJob(Job):
         if self.opponent is not None:
             return 0
         candidates = opponents.grid(self.found, self.horizon)
-        runs = 3 * len(candidates) * opponents.search_runs(candidates, self.horizon)
-        return runs * self.seconds("simulate", self.horizon)
+        each = self.seconds("simulate", self.horizon)
+        return 3 * len(candidates) * opponents.search_runs(candidates, each) * each
 
     def obstacle(self, method: Method, horizon: int) -> str | None:
         if method == "exact":
@@ -51,7 +51,8 @@ class GameJob(Job):
         def play(points: Floats) -> Floats:
             return self._play(Opponent(points.T, np.empty(0, np.uint8)), rng)
 
-        return opponents.worst(opponents.grid(self.found, self.horizon), self.horizon, play)
+        candidates = opponents.grid(self.found, self.horizon)
+        return opponents.worst(candidates, self.seconds("simulate", self.horizon), play)
 
     def prepared(self, found: Floats) -> "GameJob":
         return replace(self, opponent=Opponent.random(found))

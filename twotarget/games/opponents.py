@@ -54,17 +54,17 @@ def grid(found: Classification, horizon: int) -> Floats:
     return np.vstack(points)
 
 
-def search_runs(candidates: Floats, horizon: int) -> int:
-    """Runs for each candidate in the search's first round. Longer runs vary less."""
-    return min(max(10**7 // (horizon * len(candidates)), 2), 64)
+def search_runs(candidates: Floats, run_seconds: float) -> int:
+    """Runs for each candidate in the search's first round. Costly runs are fewer."""
+    return min(max(int(0.3 / (run_seconds * len(candidates))), 2), 64)
 
 
-def worst(candidates: Floats, horizon: int, play: Callable[[Floats], Floats]) -> Floats:
+def worst(candidates: Floats, run_seconds: float, play: Callable[[Floats], Floats]) -> Floats:
     """Three rounds, each keeping the worst quarter and giving them four times the runs.
 
     `play` gives one run's regret for each row of probabilities.
     """
-    for runs in search_runs(candidates, horizon) * np.array([1, 4, 16]):
+    for runs in search_runs(candidates, run_seconds) * np.array([1, 4, 16]):
         regrets = play(np.repeat(candidates, runs, axis=0)).reshape(-1, runs).mean(axis=1)
         candidates = candidates[np.argsort(-regrets, kind="stable")[: -(-len(candidates) // 4)]]
     return candidates[0]

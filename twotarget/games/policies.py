@@ -44,7 +44,7 @@ class Watch(NamedTuple):
     @property
     def work(self) -> int:
         """Arithmetic steps in a round, roughly."""
-        return 40 + self.pareto**3 + len(self.edges) * (8 + len(self.actions))
+        return 40 + self.pareto**3 + 8 * len(self.edges) + int(self.between.sum())
 
 
 class Weights(NamedTuple):
