@@ -1,7 +1,7 @@
 """Handing tasks out in batches. `local` and `cluster` say where they run."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 
 from twotarget.arrays import Floats
 from twotarget.errors import InputError as InputError
@@ -61,6 +61,8 @@ def _result(future: Running) -> list[list[Floats]]:
         raise
     except BrokenExecutor as error:
         raise RunError(WORKER_DIED) from error
+    except CancelledError as error:
+        raise RunError("the scheduler went away; run again to finish the job") from error
     except Exception as error:
         raise RunError(f"a worker could not do its task: {describe(error)}") from error
 
