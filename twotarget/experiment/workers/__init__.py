@@ -4,11 +4,8 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 
 from twotarget.arrays import Floats
-from twotarget.errors import InputError as InputError
 from twotarget.errors import RunError, describe
 from twotarget.experiment.tasks import Task
-from twotarget.experiment.versions import source_digest as source_digest
-from twotarget.experiment.versions import versions as versions
 
 BATCH_SECONDS = 0.05
 WORKER_DIED = "a worker process died, perhaps for lack of memory; run again to finish the job"
