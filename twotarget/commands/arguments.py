@@ -11,10 +11,9 @@ from twotarget.experiment.bandit_problem import BanditProblem
 from twotarget.experiment.config import Config
 from twotarget.experiment.document import Node
 from twotarget.experiment.plan import Plan
+from twotarget.experiment.problem import Problem
 
 Flags = Mapping[str, Sequence[str]]
-
-NO_TAKER = "no policy here takes m without setting its own"
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,11 @@ def read_config(path: Path | None, flags: Flags, defaults: Mapping[str, str] = {
     return Config({**missing, **config.nodes}, config.source)
 
 
+def input_paths(config: Path | None, plugins: Sequence[Path], problem: Problem) -> list[Path]:
+    """Every file that a command reads, and so must not write."""
+    return [*filter(None, [config]), *plugins, *(file.path for file in problem.files())]
+
+
 def output_path(text: str) -> Path:
     if text.endswith(("/", os.sep)):
         raise InputError(f"names a file, not a folder; try {text}results.csv", "-o")
@@ -57,13 +61,18 @@ def _flag(key: str, texts: Sequence[str]) -> Node:
     return nodes[0].with_value([item for node in nodes for item in values.items(node)])
 
 
+def refuse_idle_m(problem: Problem, flags: Flags) -> None:
+    if flags.get("m") and isinstance(problem, BanditProblem) and not problem.takes_m:
+        reason = "no policy here takes m without setting its own"
+        raise InputError(f"would change nothing: {reason}", "--m")
+
+
 def refuse_idle_flags(
     plan: Plan, flags: Flags, options: Options, offered: Mapping[Path, list[str]]
 ) -> None:
     """A flag that would change nothing is a mistake. `offered` has each plugin's policies."""
-    idle = {}
-    if isinstance(plan.problem, BanditProblem) and not plan.problem.takes_m:
-        idle["m"] = NO_TAKER
+    refuse_idle_m(plan.problem, flags)
+    idle: dict[str, str] = {}
     if all(cell.method == "exact" for cell in plan.cells):
         exact = "every cell is exact; add --method simulate to sample"
         idle |= dict.fromkeys(["replicates", "precision", "seed", "samples"], exact)

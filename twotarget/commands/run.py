@@ -7,7 +7,14 @@ from pathlib import Path
 
 import click
 
-from twotarget.commands.arguments import Flags, Options, output_path, read_config, refuse_idle_flags
+from twotarget.commands.arguments import (
+    Flags,
+    Options,
+    input_paths,
+    output_path,
+    read_config,
+    refuse_idle_flags,
+)
 from twotarget.errors import InputError
 from twotarget.experiment import files, manifest, plugins
 from twotarget.experiment.config import Config
@@ -58,7 +65,7 @@ def _execute(
 
     csv = Path("results", f"{name}.csv") if options.output is None else output_path(options.output)
     outputs = Outputs(csv, not options.no_plot, options.samples)
-    inputs = [*filter(None, [path]), *options.plugin, *(file.path for file in plan.problem.files())]
+    inputs = input_paths(path, options.plugin, plan.problem)
     with files.claim(outputs.paths(), inputs, options.force):
         record = manifest.begin(plan, options.plugin, csv.parent) | {"figure": axes}
         with start(cache=not options.fresh) as runner:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from twotarget.bandit.jobs import ScheduleJob
 from twotarget.bandit.schedule import ALWAYS
-from twotarget.commands.arguments import NO_TAKER, Flags, output_path, read_config
+from twotarget.commands.arguments import Flags, input_paths, output_path, read_config, refuse_idle_m
 from twotarget.errors import InputError
 from twotarget.experiment import files, plugins, report, results
 from twotarget.experiment.bandit_problem import BanditProblem
@@ -26,8 +26,7 @@ def targets(
     config = read_config(path, flags)
     config.forbid("game", "only a bandit policy has targets")
     problem, horizons = BanditProblem(config), config.horizons()
-    if flags.get("m") and not problem.takes_m:
-        raise InputError(f"would change nothing: {NO_TAKER}", "--m")
+    refuse_idle_m(problem, flags)
     if len(problem) * len(horizons) > MAX_CELLS:
         raise InputError(f"more schedules than the limit of {MAX_CELLS:,}")
     subjects = list(problem.subjects(horizons))
@@ -36,7 +35,7 @@ def targets(
             raise InputError(f"{subject.columns['policy']} is not a fixed schedule", subject.where)
 
     saved = [] if output in (None, "-") else [output_path(output)]
-    inputs = [*filter(None, [path]), *plugin, *(file.path for file in problem.files())]
+    inputs = input_paths(path, plugin, problem)
     with files.claim(saved, inputs, force):
         with session(None, None, cache=False, quiet=False) as runner:
             tables = [_tests(subject) for subject in runner.prepare(subjects)]

@@ -29,9 +29,10 @@ class BanditProblem:
     def subjects(self, horizons: list[int]) -> Iterator[Subject]:
         reservoirs = [call.build() for call in self.reservoirs]
         for source, reservoir in zip(self.reservoirs, reservoirs, strict=True):
+            name = str(source)
             for call in self._with_m():
                 columns = {
-                    "reservoir": str(source),
+                    "reservoir": name,
                     "policy": str(call.without("m")),
                     "m": call.values.get("m"),
                     "label": joined_label(source, call),
@@ -40,7 +41,7 @@ class BanditProblem:
                 key = f"{reservoir.key} {call.essential().without('m')} m={columns['m']}"
                 code = plugins.code_digest(call.entry)
                 for horizon in within(horizons, source, call):
-                    job = _job(call, reservoir, horizon, str(source))
+                    job = _job(call, reservoir, horizon, name)
                     own = f" n={horizon}" if call.entry.knows_horizon else ""
                     yield Subject(columns, horizon, job, key + own, code, call.where)
 

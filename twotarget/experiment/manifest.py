@@ -60,10 +60,13 @@ def findings(plan: Plan, tallies: list[Tally]) -> list[dict[str, object]]:
 
 def same_experiment(one: Manifest, other: Manifest) -> bool:
     def identity(manifest: Manifest) -> object:
-        files = [*manifest["inputs"].values(), *manifest["plugins"].values()]
-        return manifest["config"], [file["sha256"] for file in files]
+        return manifest["config"], [file["sha256"] for file in _files(manifest)]
 
     return identity(one) == identity(other)
+
+
+def _files(manifest: Manifest) -> list[dict[str, str]]:
+    return [*manifest["inputs"].values(), *manifest["plugins"].values()]
 
 
 def to_json(manifest: Manifest) -> str:
@@ -74,8 +77,7 @@ def read(path: Path) -> Manifest | None:
     """None unless the file is a whole manifest."""
     try:
         manifest = json.loads(document.read_bytes(path, 2**27))
-        files = [*manifest["inputs"].values(), *manifest["plugins"].values()]
-        texts = [file[key] for file in files for key in ("path", "sha256")]
+        texts = [file[key] for file in _files(manifest) for key in ("path", "sha256")]
         whole = all(isinstance(manifest[key], dict) for key in ("config", "outputs", "figure"))
         whole &= all(isinstance(text, str) for text in texts)
         return manifest if whole and manifest["tool"] == "twotarget" else None
