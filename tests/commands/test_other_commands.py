@@ -98,3 +98,16 @@ def test_a_tail_too_thin_to_matter_does_not_spoil_the_run_or_its_figure(shape):
     cli(f"run --reservoir scipy(truncnorm,{shape}) --policy tuned,cbt,two-target --horizons 9,99")
     cli("plot results/run.csv --y scaled_regret -o run.svg")
     assert "lower bound" not in Path("run.svg").read_text("utf-8")
+
+
+def test_what_a_plugin_prints_stays_out_of_the_targets_csv():
+    write("p.py", "import twotarget\ntwotarget.policy('loud')(lambda: print('hello') or [3])")
+    result = cli("targets --plugin p.py --policy loud --horizons 9 -o -")
+    assert result.stdout.startswith("reservoir,policy,")
+
+
+def test_plot_finds_the_files_beside_a_csv_of_any_name():
+    cli("run --horizons 10,100 --plot excess -o trial.v1")
+    drawn = Path("trial.v1.png").read_bytes()
+    assert cli("plot trial.v1").stdout == "Wrote trial.v1.png\n"
+    assert Path("trial.v1.png").read_bytes() == drawn

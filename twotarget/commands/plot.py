@@ -10,6 +10,7 @@ import pandas as pd
 from twotarget.errors import InputError
 from twotarget.experiment import files, manifest, results
 from twotarget.experiment.figures import curves, style
+from twotarget.experiment.outputs import sibling
 
 
 def plot(
@@ -19,14 +20,14 @@ def plot(
     if len({tuple(results.problem_columns(table)) for table in tables}) > 1:
         raise InputError("results for games and for reservoirs cannot share a figure")
     table = pd.concat(tables).drop_duplicates().reset_index(drop=True)
-    record = manifest.read(paths[0].with_suffix(".json"))
+    record = manifest.read(sibling(paths[0], ".json"))
     saved = record["figure"] if record else {}
     draw = partial(
         curves.draw, table, x or saved.get("x", "horizon"), y or saved.get("y", "regret")
     )
     if output is None and len(paths) > 1:
         raise InputError("needed to name a figure that is drawn from several files", "-o")
-    output = output or paths[0].with_suffix(".png")
+    output = output or sibling(paths[0], ".png")
     with files.claim([output], paths, force):
         files.write(output, style.render(draw, output))
     click.echo(f"Wrote {output}")

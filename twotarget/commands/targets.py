@@ -1,7 +1,9 @@
 """`twotarget targets`."""
 
 import math
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import click
@@ -29,7 +31,8 @@ def targets(
     refuse_idle_m(problem, flags)
     if len(problem) * len(horizons) > MAX_CELLS:
         raise InputError(f"more schedules than the limit of {MAX_CELLS:,}")
-    subjects = list(problem.subjects(horizons))
+    with redirect_stdout(sys.stderr):  # Whatever a plugin prints must not join the CSV.
+        subjects = list(problem.subjects(horizons))
     for subject in subjects:
         if not isinstance(subject.job, ScheduleJob) and not subject.job.preparation_seconds:
             raise InputError(f"{subject.columns['policy']} is not a fixed schedule", subject.where)

@@ -21,11 +21,11 @@ class Outputs:
 
     @property
     def manifest(self) -> Path:
-        return self._sibling(".json")
+        return sibling(self.csv, ".json")
 
     @property
     def figure(self) -> Path:
-        return self._sibling(".png")
+        return sibling(self.csv, ".png")
 
     def paths(self) -> list[Path]:
         optional = [self.figure if self.with_figure else None, self.samples]
@@ -59,6 +59,8 @@ class Outputs:
             risked += [self.csv, self.manifest, self.figure]
         return [path for path in risked if path.is_file() and files.is_ours(path)]
 
-    def _sibling(self, suffix: str) -> Path:
-        stem = self.csv.stem if self.csv.suffix.lower() == ".csv" else self.csv.name
-        return self.csv.with_name(stem + suffix)
+
+def sibling(csv: Path, suffix: str) -> Path:
+    """Where a results file's manifest or figure goes."""
+    stem = csv.stem if csv.suffix.lower() == ".csv" else csv.name
+    return csv.with_name(stem + suffix)
