@@ -1,35 +1,53 @@
 """Imports run one way."""
 
 import ast
+from importlib.util import resolve_name
 
 import pytest
 
 from tests.support import ROOT
 
-BASE = {"arrays", "compiled", "errors", "job", "registry"}
+BASE = {"arrays", "compiled", "errors", "job", "keys", "limits", "progress", "registry"}
 MAY_IMPORT = {
-    "bandit": BASE,
-    "games": BASE,
-    "experiment": BASE | {"bandit", "games"},
-    "commands": BASE | {"bandit", "games", "experiment"},
+    "bandit": set(),
+    "games": set(),
+    "config": {"bandit"},
+    "plan": {"bandit", "games", "config"},
+    "running": {"config", "plan"},
+    "output": {"games", "config", "plan", "running"},
+    "commands": {"bandit", "games", "config", "plan", "running", "output"},
 }
 
 
-def imported(path):
-    nodes = ast.walk(ast.parse(path.read_text("utf-8")))
-    modules = [node.module.split(".") for node in nodes if isinstance(node, ast.ImportFrom)]
-    return {parts[1] for parts in modules if parts[0] == "twotarget" and parts[1:]}
+def layers(source, package):
+    """The parts of twotarget that the source imports, in any spelling."""
+    names = []
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            names += [f"{module}.{alias.name}" for alias in node.names]
+    return {name.split(".")[1] for name in names if name.startswith("twotarget.")}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import twotarget.games.cells",
+        "from twotarget import games",
+        "from twotarget.games.cells import Cells",
+        "def late():\n from ..games import cells",
+    ],
+)
+def test_every_spelling_of_an_import_is_seen(source):
+    assert layers(source, "twotarget.bandit") == {"games"}
 
 
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_each_layer_imports_only_those_below(layer):
-    found = set().union(*map(imported, (ROOT / "twotarget" / layer).rglob("*.py")))
+    found = set()
+    for path in (ROOT / "twotarget" / layer).rglob("*.py"):
+        found |= layers(path.read_text("utf-8"), ".".join(path.parent.relative_to(ROOT).parts))
     assert layer in found
-    assert found - {layer} <= MAY_IMPORT[layer]
-
-
-@pytest.mark.parametrize(
-    "name", ["runner", "tasks", "tally", "workers/__init__", "cache", "results"]
-)
-def test_the_runner_knows_no_policy_and_no_game(name):
-    assert not imported(ROOT / "twotarget" / "experiment" / f"{name}.py") & {"bandit", "games"}
+    assert found - {layer} <= BASE | MAY_IMPORT[layer]

@@ -7,9 +7,9 @@ import pytest
 
 import twotarget
 from tests.support import ROOT
-from twotarget.experiment import manifest, results
-from twotarget.experiment.config import Config
-from twotarget.experiment.plan import Plan
+from twotarget.config.keys import Config
+from twotarget.output import manifest, results
+from twotarget.plan.cells import Plan
 
 pytestmark = pytest.mark.results
 

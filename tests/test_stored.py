@@ -5,7 +5,7 @@ import pytest
 
 import twotarget
 from tests.support import ROOT, cli
-from twotarget.experiment import files, results
+from twotarget.output import files, results
 
 STORED = sorted((ROOT / "tests" / "stored").glob("*/*.yaml"))
 

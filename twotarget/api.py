@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from twotarget.bandit.agents import Agent
 from twotarget.bandit.jobs import BanditJob
+from twotarget.config import plugins as plugin_files
+from twotarget.config.document import from_python
+from twotarget.config.keys import Config
 from twotarget.errors import InputError
-from twotarget.experiment import plugins as plugin_files
-from twotarget.experiment.bandit_problem import BanditProblem
-from twotarget.experiment.config import Config
-from twotarget.experiment.document import from_python
+from twotarget.plan.bandit import BanditProblem
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,9 +35,9 @@ def run(
     Nothing is written, unless `cache` asks to keep finished work as the commands do.
     Bad input raises `InputError` before any work starts, and a later failure raises `RunError`.
     """
-    from twotarget.experiment import manifest, results
-    from twotarget.experiment.plan import Plan
-    from twotarget.experiment.session import session
+    from twotarget.output import manifest, results
+    from twotarget.plan.cells import Plan
+    from twotarget.running.session import session
 
     for path in [plugin] if isinstance(plugin, str | PathLike) else plugin:
         plugin_files.load(Path(path))

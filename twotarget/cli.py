@@ -165,7 +165,8 @@ def classify(config: Path | None, output: Path | None, force: bool, **flags: Any
 @PLUGIN
 def list_names(plugin: tuple[Path, ...]) -> None:
     """List the reservoirs, policies and games."""
-    from twotarget.experiment import listing, plugins
+    from twotarget.commands import listing
+    from twotarget.config import plugins
 
     for path in plugin:
         plugins.load(path)

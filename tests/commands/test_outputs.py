@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from tests.support import ROOT, cli, launch, refusal, snapshot, write
-from twotarget.experiment import results
+from twotarget.output import results
 
 COLUMNS = (
     "reservoir,policy,m,horizon,label,method,replicates,regret,stderr,ci_low,ci_high,successes,"

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 import twotarget
 from tests.support import write
 from twotarget.bandit.policies import POLICIES
-from twotarget.experiment.catalogue import RESERVOIRS
-from twotarget.experiment.config import KEYS
+from twotarget.config.keys import KEYS
 from twotarget.games.game import GAMES
+from twotarget.plan.catalogue import RESERVOIRS
 
 odd = st.sampled_from(
     [

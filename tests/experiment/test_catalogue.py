@@ -7,8 +7,8 @@ import pytest
 
 import twotarget
 from tests.support import cli, refusal, write
-from twotarget.experiment.catalogue import catalogue
-from twotarget.experiment.values import File
+from twotarget.config.values import File
+from twotarget.plan.catalogue import catalogue
 
 ROWS = [(3, 40), (0, 12), (150, 1200), (9, 31), (1000, 2000)]
 RATES = "rate\n0.045\n0.5\n0.007\n"

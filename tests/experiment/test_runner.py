@@ -9,9 +9,9 @@ import pytest
 
 import twotarget
 from tests.support import cli, table, write
-from twotarget.experiment import cache
-from twotarget.experiment.tasks import BLOCK_SIZES, Task, blocks
-from twotarget.experiment.workers import local
+from twotarget.running import cache
+from twotarget.running.tasks import BLOCK_SIZES, Task, blocks
+from twotarget.running.workers import local
 
 MIXED = "run --policy two-target,two-target-anytime,greedy,tuned --horizons 30,1000"
 MIXED += " --method exact,simulate"
@@ -94,7 +94,7 @@ def test_precision_runs_until_the_interval_is_narrow_enough():
 
 
 def test_precision_stops_at_the_limit(monkeypatch):
-    monkeypatch.setattr("twotarget.experiment.config.MAX_REPLICATES", 5000)
+    monkeypatch.setattr("twotarget.config.keys.MAX_REPLICATES", 5000)
     assert table("run --horizons 10 --method simulate --precision 1e-6").replicates[0] == 5000
 
 

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import REFERENCE, cli, refusal, write
-from twotarget.experiment import calls
-from twotarget.experiment.document import Node
+from twotarget.config import calls
+from twotarget.config.document import Node
 from twotarget.games.cells import corners
 from twotarget.games.classify import classify
 from twotarget.games.estimators import estimator

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from twotarget.config import document, values
+from twotarget.config.document import Node
+from twotarget.config.keys import Config
 from twotarget.errors import InputError
-from twotarget.experiment import document, manifest, values
-from twotarget.experiment.bandit_problem import BanditProblem
-from twotarget.experiment.config import Config
-from twotarget.experiment.document import Node
-from twotarget.experiment.plan import Plan
-from twotarget.experiment.problem import Problem
+from twotarget.output import manifest
+from twotarget.plan.bandit import BanditProblem
+from twotarget.plan.cells import Plan
+from twotarget.plan.problem import Problem
 
 Flags = Mapping[str, Sequence[str]]
 

@@ -7,9 +7,9 @@ import click
 
 from twotarget.commands.arguments import Flags, read_config
 from twotarget.errors import InputError
-from twotarget.experiment import files
-from twotarget.experiment.game_problem import read_games
 from twotarget.games.classify import classify as classify_game
+from twotarget.output import files
+from twotarget.plan.game import read_games
 
 
 def classify(path: Path | None, flags: Flags, output: Path | None, force: bool) -> None:
@@ -19,7 +19,7 @@ def classify(path: Path | None, flags: Flags, output: Path | None, force: bool) 
         raise InputError(f"draws one game, and there are {len(games)}; choose with --game", "-o")
     found = [classify_game(game) for game in games]
     if output:
-        from twotarget.experiment.figures import simplex, style
+        from twotarget.output.figures import simplex, style
 
         with files.claim([output], filter(None, [path]), force):
             files.write(output, style.render(partial(simplex.draw, found[0]), output))

@@ -8,9 +8,9 @@ import click
 import pandas as pd
 
 from twotarget.errors import InputError
-from twotarget.experiment import files, manifest, results
-from twotarget.experiment.figures import curves, style
-from twotarget.experiment.outputs import sibling
+from twotarget.output import files, manifest, results
+from twotarget.output.bundle import sibling
+from twotarget.output.figures import curves, style
 
 
 def plot(

@@ -15,12 +15,13 @@ from twotarget.commands.arguments import (
     read_config,
     refuse_idle_flags,
 )
+from twotarget.config import plugins
+from twotarget.config.keys import Config
 from twotarget.errors import InputError
-from twotarget.experiment import files, manifest, plugins
-from twotarget.experiment.config import Config
-from twotarget.experiment.outputs import Outputs
-from twotarget.experiment.plan import Plan
-from twotarget.experiment.session import session
+from twotarget.output import files, manifest
+from twotarget.output.bundle import Outputs
+from twotarget.plan.cells import Plan
+from twotarget.running.session import session
 
 
 def run(path: Path | None, flags: Flags, options: Options) -> None:
@@ -54,7 +55,7 @@ def _plan(config: Config, flags: Flags, options: Options) -> Plan:
 def _execute(
     plan: Plan, path: Path | None, options: Options, name: str, axes: dict[str, str]
 ) -> None:
-    from twotarget.experiment import report, results
+    from twotarget.output import report, results
 
     start = partial(session, options.jobs, options.scheduler, quiet=options.quiet, notes=plan.notes)
     if options.output == "-":
@@ -76,7 +77,7 @@ def _execute(
         if moved:
             click.echo(f"Moved earlier results to {', '.join(map(str, moved))}", err=True)
         if outputs.with_figure:
-            from twotarget.experiment.figures import curves, style
+            from twotarget.output.figures import curves, style
 
             figure = style.render(partial(curves.draw, table, **axes), outputs.figure)
             files.write(outputs.figure, figure)

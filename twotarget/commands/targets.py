@@ -12,12 +12,13 @@ import pandas as pd
 from twotarget.bandit.jobs import ScheduleJob
 from twotarget.bandit.schedule import ALWAYS
 from twotarget.commands.arguments import Flags, input_paths, output_path, read_config, refuse_idle_m
+from twotarget.config import plugins
+from twotarget.config.values import MAX_CELLS
 from twotarget.errors import InputError
-from twotarget.experiment import files, plugins, report, results
-from twotarget.experiment.bandit_problem import BanditProblem
-from twotarget.experiment.problem import Subject
-from twotarget.experiment.session import session
-from twotarget.experiment.values import MAX_CELLS
+from twotarget.output import files, report, results
+from twotarget.plan.bandit import BanditProblem
+from twotarget.plan.problem import Subject
+from twotarget.running.session import session
 
 
 def targets(

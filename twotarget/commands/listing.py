@@ -1,0 +1,41 @@
+"""Everything that a config can name, straight from the registries."""
+
+from inspect import Parameter
+from typing import Any
+
+from twotarget.bandit.policies import POLICIES
+from twotarget.config import values
+from twotarget.games.game import GAMES
+from twotarget.games.policies import GAME_POLICIES
+from twotarget.plan.catalogue import RESERVOIRS
+from twotarget.plan.game import OPPONENTS
+from twotarget.registry import Registry
+
+
+def listing() -> str:
+    sections: dict[str, Registry[Any]] = {
+        "Reservoirs": RESERVOIRS,
+        "Policies": POLICIES,
+        "Games": GAMES,
+        "Opponents in games": OPPONENTS,
+        "Policies for games": GAME_POLICIES,
+    }
+    lines = []
+    for title, registry in sections.items():
+        lines.append(title)
+        for name, entry in registry.items():
+            parameters = ", ".join(map(_parameter, entry.parameters.values()))
+            lines += [f"  {name}({parameters})" if parameters else f"  {name}"]
+            lines += [f"      {entry.summary}"] * bool(entry.summary)
+        lines.append("")
+    return "\n".join([*lines, "A parameter that ends in ? is worked out unless you set it."])
+
+
+def _parameter(parameter: Parameter) -> str:
+    if parameter.kind in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD):
+        return f"{parameter.name}..."
+    if parameter.default is Parameter.empty:
+        return parameter.name
+    return parameter.name + (
+        "?" if parameter.default is None else f"={values.show(parameter.default)}"
+    )

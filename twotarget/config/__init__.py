@@ -1,0 +1,1 @@
+"""From text to typed values, each of which knows the line that it came from."""

@@ -1,0 +1,168 @@
+"""A reservoir, policy or game as a config gives it: a name, a call or a mapping."""
+
+import math
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from inspect import Parameter
+from itertools import product
+from typing import Any, Generic
+
+from twotarget.config import values
+from twotarget.config.document import Node
+from twotarget.config.values import File
+from twotarget.errors import located, quote, unknown
+from twotarget.job import MAX_HORIZON
+from twotarget.registry import Kind, Registry, canonical
+
+_CALL = re.compile(r"([^()]+)(?:\((.*)\))?", re.DOTALL)
+_KEYWORD = re.compile(r"(\w+)\s*=(.*)", re.DOTALL)
+_BY_POSITION = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
+_VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+
+
+@dataclass(frozen=True)
+class Call(Generic[Kind]):
+    """A registered factory, with one value for each parameter that the user set."""
+
+    entry: Kind
+    values: Mapping[str, Any]
+    label: str
+    where: str
+    up_to: int = MAX_HORIZON
+    """The longest of the config's horizons that this call is for."""
+
+    def __str__(self) -> str:
+        """The call form, which can be pasted back into a config."""
+        parameters, arguments = self.entry.parameters, []
+        if self.entry.positional and self.essential().values:
+            arguments = [values.show(self.values.get(k, p.default)) for k, p in parameters.items()]
+        elif not self.entry.positional:
+            positional, named = self._arguments()
+            arguments += map(values.show, positional)
+            arguments += [f"{name}={values.show(value)}" for name, value in named.items()]
+        return f"{self.entry.name}({','.join(arguments)})" if arguments else self.entry.name
+
+    def build(self, **supplied: Any) -> Any:
+        positional, named = self._arguments()
+        with located(self.where):
+            return self.entry.factory(*positional, **named, **supplied)
+
+    def without(self, name: str) -> "Call[Kind]":
+        return replace(self, values={k: v for k, v in self.values.items() if k != name})
+
+    def essential(self) -> "Call[Kind]":
+        """Without the values that only restate a default. A stated m overrides the config's."""
+        defaults = {name: p.default for name, p in self.entry.parameters.items() if name != "m"}
+        return replace(self, values={k: v for k, v in self.values.items() if v != defaults.get(k)})
+
+    def record(self) -> object:
+        """The call as a manifest's config holds it."""
+        notes = {"label": self.label, "up_to": self.up_to if self.up_to < MAX_HORIZON else None}
+        notes = {key: note for key, note in notes.items() if note}
+        return {"name": str(self), **notes} if notes else str(self)
+
+    def files(self) -> list[File]:
+        return [value for value in self.values.values() if isinstance(value, File)]
+
+    def _arguments(self) -> tuple[list[Any], dict[str, Any]]:
+        positional, named = [], dict(self.values)
+        for name, parameter in self.entry.parameters.items():
+            if parameter.kind is Parameter.POSITIONAL_ONLY:
+                positional.append(named.pop(name))
+            elif parameter.kind is Parameter.VAR_POSITIONAL:
+                positional += named.pop(name, [])
+        return positional, named
+
+
+def read(node: Node, registry: Registry[Kind], unnamed: str = "") -> list[Call[Kind]]:
+    """Every call that the node stands for. A mapping with no name is a call to `unnamed`."""
+    calls: list[Call[Kind]] = []
+    for item in values.items(node):
+        calls += _expand(item, registry, unnamed, values.MAX_CELLS - len(calls))
+    distinct: dict[str, Call[Kind]] = {}
+    for call in calls:
+        distinct.setdefault(str(call.essential().record()), call)
+    return list(distinct.values())
+
+
+def _expand(node: Node, registry: Registry[Kind], unnamed: str, most: int) -> Iterator[Call[Kind]]:
+    given = dict(node.value) if isinstance(node.value, dict) else {"name": node}
+    given = {"name" if key.lower() == "name" else key: value for key, value in given.items()}
+    if "name" not in given and not unnamed:
+        given = _named_by_key(node, given, registry)
+    head = given.pop("name", node.with_value(unnamed))
+    if not (call := _CALL.fullmatch(head.text)):
+        raise head.refuse(f"{quote(head.text)} is neither a name nor a call such as beta(1,2)")
+    with located(head.where):
+        entry = registry.find(call[1])
+    written, given = [*given.items(), *_bind(head, entry.parameters, call[2] or "")], {}
+    for name, argument in written:
+        if given.setdefault(_key(name, entry.parameters), argument) is not argument:
+            raise argument.refuse("set twice")
+    noted = given.pop("label", node.with_value(""))
+    label = noted.text if noted.value else ""
+    up_to = values.convert(given.pop("up_to"), values.Horizon) if "up_to" in given else MAX_HORIZON
+
+    parameters = entry.parameters
+    extra = next((p for p in parameters.values() if p.kind is Parameter.VAR_KEYWORD), None)
+    for name, argument in given.items():
+        if name not in parameters and not extra:
+            raise argument.refuse(unknown(f"{entry.name} parameter", name, parameters))
+    for name, parameter in parameters.items():
+        needed = parameter.default is Parameter.empty and parameter.kind not in _VARIADIC
+        if needed and name not in given and name != "m":
+            raise head.refuse(f"{entry.name} needs a value for {name}")
+
+    names = [name for name in parameters if name in given] + sorted(set(given) - set(parameters))
+    choices = [values.each(given[name], _type(parameters.get(name, extra))) for name in names]
+    if math.prod(map(len, choices)) > most:
+        raise node.refuse(f"these values make more than the limit of {values.MAX_CELLS:,} cells")
+    for chosen in product(*choices):
+        yield Call(entry, dict(zip(names, chosen, strict=True)), label, head.where, up_to)
+
+
+def _key(written: str, known: Collection[str]) -> str:
+    """Case does not matter, unless it tells two of the known keys apart."""
+    alike = (key for key in known if key.lower() == written.lower())
+    return written if written in known else next(alike, written.lower())
+
+
+def _named_by_key(node: Node, given: dict[str, Node], registry: Registry[Kind]) -> dict[str, Node]:
+    """Read `{greedy: {arms: 10}}`, which is how many people expect a mapping to go."""
+    for name, inner in given.items():
+        if len(given) == 1 and canonical(name) in registry and isinstance(inner.value, dict):
+            return {**inner.value, "name": node.with_value(name)}
+    raise node.refuse("a mapping needs a name, as in {name: greedy, arms: 10}")
+
+
+def _bind(head: Node, parameters: Mapping[str, Parameter], text: str) -> Iterator[tuple[str, Node]]:
+    """Name the arguments between a call's brackets."""
+    slots = [name for name, p in parameters.items() if p.kind in _BY_POSITION]
+    rest = next((k for k, p in parameters.items() if p.kind is Parameter.VAR_POSITIONAL), None)
+    surplus, named = [], False
+    parts = values.split(text.strip().rstrip(",")) if text.strip() else []
+    for part in values.items(head.with_value([head.with_value(p) for p in parts])) if parts else []:
+        if keyword := _KEYWORD.fullmatch(part.text):
+            name, argument, named = keyword[1], keyword[2].strip(), True
+        elif named or not (slots or rest):
+            raise head.refuse(f"there is no parameter for {quote(part.text)} in {quote(head.text)}")
+        elif slots:
+            name, argument = slots.pop(0), part.text
+        else:
+            surplus.append(part)
+            continue
+        yield name, values.parse(argument, replace(head, where=f"{head.where}: {name}"))
+    if rest and surplus:
+        yield rest, head.with_value(surplus)
+
+
+def _type(parameter: Parameter | None) -> Any:
+    assert parameter is not None
+    if parameter.kind is Parameter.VAR_POSITIONAL:
+        return list[float]
+    if parameter.annotation is not Parameter.empty:
+        return parameter.annotation
+    return (
+        type(parameter.default) if isinstance(parameter.default, bool | str | list | tuple) else Any
+    )

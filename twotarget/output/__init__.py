@@ -1,0 +1,1 @@
+"""From statistics to files: results, manifests, figures and tables."""

@@ -1,0 +1,63 @@
+"""The look that all figures share, and their bytes."""
+
+import io
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+from twotarget.errors import InputError
+from twotarget.output.files import SIGNATURE
+
+# Okabe and Ito's colour-blind-safe palette without its yellow, then four of Tol's muted one.
+COLOURS = (
+    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"),
+    *("#332288", "#882255", "#999933", "#44AA99", "#555555"),
+)
+MARKERS = "os^DvP<X>hp"
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "grid.color": "0.92",
+    "axes.axisbelow": True,
+    "legend.frameon": False,
+    "legend.fontsize": 8.5,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 4.5,
+    "figure.constrained_layout.use": True,
+    "savefig.dpi": 200,
+    "text.usetex": False,
+    "pdf.fonttype": 42,  # Venues reject Type 3 fonts.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "twotarget",
+}
+_METADATA: dict[str, dict[str, str | None]] = {
+    ".png": {"Software": SIGNATURE},
+    ".pdf": {"Creator": SIGNATURE, "CreationDate": None},
+    ".svg": {"Creator": SIGNATURE, "Date": None},
+}
+
+
+def literal(text: str, most: int = 60) -> str:
+    """A user's text, cut to fit and safe from being read as mathematics."""
+    text = "".join(c if c.isprintable() else " " for c in text)
+    if len(text) > most:
+        text = f"{text[: most // 2]}…{text[-most // 2 :]}"
+    return text.replace("$", r"\$")
+
+
+def render(draw: Callable[[], Figure], path: Path) -> bytes:
+    """The figure, in the format that the path's suffix names."""
+    if (suffix := path.suffix.lower()) not in _METADATA:
+        raise InputError("a figure is a .png, .pdf or .svg file", str(path))
+    with mpl.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        draw().savefig(buffer := io.BytesIO(), format=suffix[1:], metadata=_METADATA[suffix])
+    return buffer.getvalue()

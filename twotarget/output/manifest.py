@@ -1,0 +1,102 @@
+"""The record beside each results file, which is enough to repeat the run."""
+
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from twotarget.config import document
+from twotarget.config.document import Node
+from twotarget.errors import InputError
+from twotarget.plan.cells import Plan
+from twotarget.running.tally import Tally
+from twotarget.running.versions import versions
+
+FORMAT = 1
+
+Manifest = dict[str, Any]
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def begin(plan: Plan, plugins: Sequence[Path], folder: Path) -> Manifest:
+    """What defines the experiment. Paths are relative to the manifest's folder."""
+
+    def entry(path: Path) -> dict[str, str]:
+        relative = os.path.relpath(path.resolve(), folder.resolve())
+        return {"path": Path(relative).as_posix(), "sha256": sha256(path)}
+
+    return {
+        "tool": "twotarget",
+        "format_version": FORMAT,
+        "config": plan.record(),
+        "seed": plan.settings.seed,
+        "inputs": {file.written: entry(file.path) for file in plan.problem.files()},
+        "plugins": {path.name: entry(path) for path in plugins},
+        "versions": versions(),
+    }
+
+
+def findings(plan: Plan, tallies: list[Tally]) -> list[dict[str, object]]:
+    """What the jobs worked out, once for each reservoir or, if it varies, for each cell."""
+    found: dict[str, dict[str, object]] = {}
+    for cell, tally in zip(plan.cells, tallies, strict=True):
+        if details := tally.subject.job.findings():
+            columns = {**cell.subject.columns, "horizon": cell.subject.horizon}
+            about = (
+                ["reservoir"]
+                if "reservoir" in columns
+                else ["game", "opponent", "policy", "horizon"]
+            )
+            subject = {name: columns[name] for name in about}
+            found[str(subject)] = subject | details
+    return list(found.values())
+
+
+def same_experiment(one: Manifest, other: Manifest) -> bool:
+    def identity(manifest: Manifest) -> object:
+        return manifest["config"], [file["sha256"] for file in _files(manifest)]
+
+    return identity(one) == identity(other)
+
+
+def _files(manifest: Manifest) -> list[dict[str, str]]:
+    return [*manifest["inputs"].values(), *manifest["plugins"].values()]
+
+
+def to_json(manifest: Manifest) -> str:
+    return json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
+
+
+def read(path: Path) -> Manifest | None:
+    """None unless the file is a whole manifest."""
+    try:
+        manifest = json.loads(document.read_bytes(path, 2**27))
+        texts = [file[key] for file in _files(manifest) for key in ("path", "sha256")]
+        whole = all(isinstance(manifest[key], dict) for key in ("config", "outputs", "figure"))
+        whole &= all(isinstance(text, str) for text in texts)
+        return manifest if whole and manifest["tool"] == "twotarget" else None
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return None
+
+
+def open_config(path: Path) -> Node:
+    """A config file, or the config of a manifest whose input files have not changed."""
+    if path.suffix.lower() != ".json" or not (manifest := read(path)):
+        return document.from_file(path)
+    if manifest.get("format_version") != FORMAT:
+        raise InputError("this manifest is from a newer twotarget; upgrade to read it", str(path))
+
+    def locate(written: str) -> Path:
+        entry = manifest["inputs"].get(written, {"path": written})
+        file = path.parent / entry["path"]
+        if file.is_file() and sha256(file) != entry.get("sha256"):
+            raise InputError(f"{file} has changed since this manifest was written", str(path))
+        return file
+
+    return document.from_python(manifest["config"], str(path), locate)

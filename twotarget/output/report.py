@@ -1,0 +1,63 @@
+"""Results as text for a terminal."""
+
+import math
+
+import pandas as pd
+
+from twotarget.output.results import problem_columns
+
+MAX_ROWS = 200
+
+
+def summary(results: pd.DataFrame) -> str:
+    """The columns that a reader wants first."""
+    # With no tail, regret rests on one estimated maximum, so successes lead.
+    no_tail = results["lower_bound"].isna().any()
+    shown = results.assign(**{"±95%": results["ci_high"] - results["regret"]})
+    measures = ["successes"] * bool(no_tail) + ["regret", "±95%", "scaled_regret", "arms"]
+    cell = [*problem_columns(results), "policy", "m", "horizon", "label", "method"]
+    return aligned(shown[cell + measures], MAX_ROWS)
+
+
+def best_m(results: pd.DataFrame) -> str:
+    """For each horizon the m of least regret, and those that simulation cannot tell from it."""
+    rows = []
+    keys = ["reservoir", "policy", "horizon", "method"]
+    for key, group in results.dropna(subset="m").groupby(keys, sort=False):
+        best = group.loc[group["regret"].idxmin()]
+        # Cells are independent, so the half-widths of their difference add in squares.
+        widths = (group["ci_high"] - group["regret"]).fillna(0 if key[-1] == "exact" else math.inf)
+        close = group["regret"] - best["regret"] <= (widths**2 + widths[best.name] ** 2) ** 0.5
+        ties = ", ".join(str(m) for m in group["m"][close] if m != best["m"])
+        found = {
+            "best m": best["m"],
+            "regret": best["regret"],
+            "scaled_regret": best["scaled_regret"],
+        }
+        rows.append(dict(zip(keys, key, strict=True)) | found | {"cannot be told from": ties})
+    others = results[results["m"].isna()]
+    return aligned(pd.DataFrame(rows), MAX_ROWS) + (f"\n\n{summary(others)}" if len(others) else "")
+
+
+def aligned(table: pd.DataFrame, most: int | None = None) -> str:
+    """Text to the left, numbers to the right, and no empty column."""
+    columns = []
+    for name, column in table[:most].items():
+        cells = [_cell(value) for value in column]
+        if any(cells):
+            pad = str.ljust if isinstance(column.iloc[0], str) else str.rjust
+            width = max(map(len, [str(name), *cells]))
+            columns.append([pad(cell, width) for cell in [str(name), *cells]])
+    lines = ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
+    if most and len(table) > most:
+        lines.append(f"... and {len(table) - most:,} more rows")
+    return "\n".join(lines)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str):
+        text = "".join(c if c.isprintable() else " " for c in value)
+        return text if len(text) <= 60 else text[:57] + "..."
+    if pd.isna(value):
+        return ""
+    return f"{value:.6g}" if isinstance(value, float) else str(value)

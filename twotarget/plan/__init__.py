@@ -1,0 +1,1 @@
+"""From values to cells. Everything that can be refused is refused here, before any work."""

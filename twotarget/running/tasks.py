@@ -1,0 +1,75 @@
+"""The units of work that go to a worker or come from the cache."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from twotarget.arrays import Floats
+from twotarget.errors import RunError, describe
+from twotarget.job import Method
+from twotarget.plan.problem import Subject
+
+BLOCK_SECONDS = 0.5
+BLOCK_SIZES = (1, 5, 25, 125, 1000, 8000, 32000)
+
+
+def largest_block(subject: Subject) -> int:
+    """It follows from the subject alone, so that no row depends on how or where it was run."""
+    budget = max(BLOCK_SECONDS, 10 * subject.job.overhead(subject.horizon))
+    fitting = max(budget / subject.job.seconds("simulate", subject.horizon), 1)
+    return max(size for size in BLOCK_SIZES if size <= fitting)
+
+
+def blocks(largest: int, first: int, last: int) -> Iterator[range]:
+    """The runs of each block from run `first`, which must open one, up to run `last`.
+
+    Blocks end at the multiples of `largest`, and at run 1000, the default number of replicates.
+    """
+    while first < last:
+        end = first - first % largest + largest
+        yield (block := range(first, min(end, last, 1000 if first < 1000 else last)))
+        first = block.stop
+
+
+@dataclass(frozen=True)
+class Task:
+    """A job's search, its exact values or one block of its runs."""
+
+    subject: Subject
+    step: Method | Literal["prepare"]
+    horizons: tuple[int, ...]
+    seed: int = 0
+    runs: range = range(0)
+
+    @property
+    def seconds(self) -> float:
+        job = self.subject.job
+        if self.step == "prepare":
+            return job.preparation_seconds
+        return 1e-3 + job.seconds(self.step, max(self.horizons)) * max(len(self.runs), 1)
+
+    def name(self, horizon: int) -> str | None:
+        """Everything that the result for one horizon depends on, but this package's own code."""
+        if self.subject.code is None:
+            return None
+        return (
+            f"{self.subject.key} {self.subject.code} {self.step} {horizon} {self.seed} {self.runs}"
+        )
+
+    def perform(self) -> list[Floats]:
+        """One array for each horizon."""
+        job = self.subject.job
+        try:
+            if self.step == "prepare":
+                return [job.prepare()]
+            if self.step == "exact":
+                return list(job.exact(self.horizons))
+            content = hashlib.sha256(f"{self.seed} {self.runs.start} {self.subject.key}".encode())
+            rng = np.random.default_rng(int.from_bytes(content.digest()))
+            return list(job.sample(self.horizons, rng, len(self.runs)))
+        except (Exception, SystemExit) as error:
+            cause = error if isinstance(error, RunError) else describe(error)
+            raise RunError(f"{self.subject} failed: {cause}") from error
