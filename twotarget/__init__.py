@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from twotarget.api import agent, run
     from twotarget.bandit.policies import policy
+    from twotarget.bandit.roots import floor_root
     from twotarget.bandit.schedule import Schedule
-    from twotarget.bandit.theory import Tail, floor_root
+    from twotarget.bandit.theory import Tail
     from twotarget.errors import InputError, RunError
 
 __all__ = ["InputError", "RunError", "Schedule", "Tail", "agent", "floor_root", "policy", "run"]
@@ -18,7 +19,7 @@ _HOMES = {
     "Schedule": "bandit.schedule",
     "Tail": "bandit.theory",
     "agent": "api",
-    "floor_root": "bandit.theory",
+    "floor_root": "bandit.roots",
     "policy": "bandit.policies",
     "run": "api",
 }

@@ -12,7 +12,8 @@ import twotarget
 from tests.support import assert_mean, assert_same_mean
 from twotarget.bandit.agents import AnytimeAgent, ScheduleAgent, play
 from twotarget.bandit.anytime import Anytime
-from twotarget.bandit.exact import MAX_RENEWAL_HORIZON, Exact, renewal
+from twotarget.bandit.exact import renewal
+from twotarget.bandit.exact.routes import MAX_RENEWAL_HORIZON, Exact
 from twotarget.bandit.policies import POLICIES
 from twotarget.bandit.reservoirs import beta, discrete, scipy, uniform
 from twotarget.bandit.schedule import Schedule

@@ -6,9 +6,9 @@ from scipy import optimize, stats
 
 import twotarget
 from tests.support import assert_mean
-from twotarget.bandit.exact import Exact
+from twotarget.bandit.exact.routes import Exact
 from twotarget.bandit.reservoirs import beta, discrete, scipy, uniform
-from twotarget.bandit.reservoirs.catalogue import Counts
+from twotarget.bandit.reservoirs.counts import Counts
 from twotarget.bandit.schedule import Schedule
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from twotarget.arrays import Floats
-from twotarget.bandit.theory import Real, Tail, floor_root, log
+from twotarget.bandit.roots import Real, floor_root, log
+from twotarget.bandit.theory import Tail
 
 
 def two_targets(x: Real, beta: Real, m: int) -> tuple[int, int]:

@@ -12,13 +12,14 @@ from numpy.typing import ArrayLike
 from twotarget.arrays import Floats
 from twotarget.bandit.agents import Agent, AnytimeAgent, ScheduleAgent
 from twotarget.bandit.anytime import Anytime
-from twotarget.bandit.exact import MAX_RENEWAL_HORIZON, MAX_RENEWAL_WORK, Exact
+from twotarget.bandit.exact.routes import MAX_RENEWAL_HORIZON, MAX_RENEWAL_WORK, Exact
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.schedule import Schedule
 from twotarget.bandit.simulate import anytime, schedule
 from twotarget.bandit.simulate.effort import Effort, anytime_effort, effort
 from twotarget.errors import InputError
-from twotarget.job import MAX_DRAWS, MAX_HORIZON_BY_RUNS, Job, Method, past_limit, short
+from twotarget.job import Job, Method
+from twotarget.limits import MAX_DRAWS, MAX_HORIZON_BY_RUNS, past_limit, short
 
 NO_EXACT = "this policy has no exact method"
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from twotarget.config import document, values
+from twotarget.config import document, syntax
 from twotarget.config.document import Node
 from twotarget.config.keys import Config
 from twotarget.errors import InputError
@@ -59,7 +59,7 @@ def _flag(key: str, texts: Sequence[str]) -> Node:
         raise InputError("given twice", f"--{key}")
     if key == "opponent":  # Each flag is one opponent, which may itself be a list.
         return nodes[0].with_value(nodes)
-    return nodes[0].with_value([item for node in nodes for item in values.items(node)])
+    return nodes[0].with_value([item for node in nodes for item in syntax.items(node)])
 
 
 def refuse_idle_m(problem: Problem, flags: Flags) -> None:

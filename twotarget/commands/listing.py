@@ -7,8 +7,8 @@ from twotarget.bandit.policies import POLICIES
 from twotarget.config import values
 from twotarget.games.game import GAMES
 from twotarget.games.policies import GAME_POLICIES
-from twotarget.plan.catalogue import RESERVOIRS
 from twotarget.plan.game import OPPONENTS
+from twotarget.plan.reservoirs import RESERVOIRS
 from twotarget.registry import Registry
 
 

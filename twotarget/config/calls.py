@@ -8,11 +8,11 @@ from inspect import Parameter
 from itertools import product
 from typing import Any, Generic
 
-from twotarget.config import values
+from twotarget.config import syntax, values
 from twotarget.config.document import Node
 from twotarget.config.values import File
 from twotarget.errors import located, quote, unknown
-from twotarget.job import MAX_HORIZON
+from twotarget.limits import MAX_HORIZON
 from twotarget.registry import Kind, Registry, canonical
 
 _CALL = re.compile(r"([^()]+)(?:\((.*)\))?", re.DOTALL)
@@ -78,7 +78,7 @@ class Call(Generic[Kind]):
 def read(node: Node, registry: Registry[Kind], unnamed: str = "") -> list[Call[Kind]]:
     """Every call that the node stands for. A mapping with no name is a call to `unnamed`."""
     calls: list[Call[Kind]] = []
-    for item in values.items(node):
+    for item in syntax.items(node):
         calls += _expand(item, registry, unnamed, values.MAX_CELLS - len(calls))
     distinct: dict[str, Call[Kind]] = {}
     for call in calls:
@@ -141,8 +141,8 @@ def _bind(head: Node, parameters: Mapping[str, Parameter], text: str) -> Iterato
     slots = [name for name, p in parameters.items() if p.kind in _BY_POSITION]
     rest = next((k for k, p in parameters.items() if p.kind is Parameter.VAR_POSITIONAL), None)
     surplus, named = [], False
-    parts = values.split(text.strip().rstrip(",")) if text.strip() else []
-    for part in values.items(head.with_value([head.with_value(p) for p in parts])) if parts else []:
+    parts = syntax.split(text.strip().rstrip(",")) if text.strip() else []
+    for part in syntax.items(head.with_value([head.with_value(p) for p in parts])) if parts else []:
         if keyword := _KEYWORD.fullmatch(part.text):
             name, argument, named = keyword[1], keyword[2].strip(), True
         elif named or not (slots or rest):
@@ -152,7 +152,7 @@ def _bind(head: Node, parameters: Mapping[str, Parameter], text: str) -> Iterato
         else:
             surplus.append(part)
             continue
-        yield name, values.parse(argument, replace(head, where=f"{head.where}: {name}"))
+        yield name, syntax.parse(argument, replace(head, where=f"{head.where}: {name}"))
     if rest and surplus:
         yield rest, head.with_value(surplus)
 

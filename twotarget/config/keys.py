@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Context, Decimal
 from typing import Annotated, Any, Literal
 
-from twotarget.config import values
+from twotarget.config import syntax, values
 from twotarget.config.document import Node
 from twotarget.config.values import Horizon
 from twotarget.errors import InputError, unknown
@@ -53,7 +53,7 @@ class Config:
         if "horizons" not in self.nodes:
             raise self.node("horizons", "").refuse("required, as in horizons: [100, 1000]")
         found: dict[int, None] = {}
-        for item in values.items(self.nodes["horizons"]):
+        for item in syntax.items(self.nodes["horizons"]):
             listed = _spaced(item) if isinstance(item.value, dict) else values.each(item, Horizon)
             found |= dict.fromkeys(listed)
             if len(found) > values.MAX_CELLS:

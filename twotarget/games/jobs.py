@@ -11,7 +11,8 @@ from twotarget.games import opponents
 from twotarget.games.classify import Classification
 from twotarget.games.opponents import Opponent
 from twotarget.games.policies import Watch, Weights
-from twotarget.job import MAX_HORIZON_BY_PULLS, Job, Method, past_limit
+from twotarget.job import Job, Method
+from twotarget.limits import MAX_HORIZON_BY_PULLS, past_limit
 
 LANES = 128
 """Runs played side by side, few enough to stay in the processor's first cache."""

@@ -6,14 +6,14 @@ from inspect import Parameter
 
 from twotarget.bandit.jobs import BanditJob
 from twotarget.bandit.policies import POLICIES, Policy
-from twotarget.bandit.policies.registry import M
+from twotarget.bandit.policies.declare import M
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.config import calls, plugins, values
 from twotarget.config.calls import Call
 from twotarget.config.keys import Config
 from twotarget.errors import InputError, describe, located
-from twotarget.plan.catalogue import RESERVOIRS
 from twotarget.plan.problem import Subject, joined_label, within
+from twotarget.plan.reservoirs import RESERVOIRS
 
 
 class BanditProblem:

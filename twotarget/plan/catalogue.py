@@ -2,17 +2,14 @@
 
 import numpy as np
 
-from twotarget.bandit.reservoirs import RESERVOIRS, Reservoir
+from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.reservoirs.atoms import Discrete
-from twotarget.bandit.reservoirs.catalogue import Counts
+from twotarget.bandit.reservoirs.counts import Counts
 from twotarget.config.tables import Reader, counts, decimals, read_table
 from twotarget.config.values import File
 from twotarget.errors import InputError, located
 
-__all__ = ["RESERVOIRS"]  # Complete only once this module has added to it.
 
-
-@RESERVOIRS.register("catalogue")
 def catalogue(
     file: File, successes: str | None = None, trials: str | None = None, rate: str | None = None
 ) -> Reservoir:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import numpy as np
 
 from twotarget.arrays import digest
-from twotarget.config import calls, values
+from twotarget.config import calls, syntax, values
 from twotarget.config.calls import Call
 from twotarget.config.document import Node
 from twotarget.config.keys import Config
@@ -118,12 +118,12 @@ def _named(node: Node) -> Node:
     """Turn each plain list of numbers into a call to `probabilities`."""
 
     def name(item: Node) -> Node:
-        item = values.parse(item.text, item) if isinstance(item.value, str) else item
+        item = syntax.parse(item.text, item) if isinstance(item.value, str) else item
         if isinstance(item.value, list):
             return item.with_value({"name": item.with_value("probabilities"), "chances": item})
         return item
 
-    listed = values.items(node)
+    listed = syntax.items(node)
     if isinstance(listed[0].value, str) and values.number(listed[0]) is not None:
         listed = [node.with_value(listed)]
     return node.with_value([name(item) for item in listed])

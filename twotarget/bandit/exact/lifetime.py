@@ -65,7 +65,7 @@ def _surviving_share(schedule: Schedule) -> Floats:
     """Of the orders in which pull t is the fatal failure, the share that got that far."""
     deadlines = schedule.deadlines
     if not _has_closed_form(schedule):
-        from twotarget.bandit.kernels.survival import surviving_share
+        from twotarget.bandit.exact.survival import surviving_share
 
         return surviving_share(schedule.failures, deadlines, _least_slopes(schedule))
     share = np.zeros(deadlines.max(initial=0) + 1)

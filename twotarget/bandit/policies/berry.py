@@ -7,11 +7,12 @@ from numpy.random import Generator
 
 from twotarget.arrays import Floats
 from twotarget.bandit.jobs import SimulatedJob
-from twotarget.bandit.policies.registry import Count, Successes, no_tail, policy
+from twotarget.bandit.policies.declare import Count, Successes, no_tail, policy
 from twotarget.bandit.reservoirs import Reservoir
+from twotarget.bandit.roots import exp, floor_root, power
 from twotarget.bandit.schedule import ALWAYS, Schedule
-from twotarget.bandit.theory import Tail, exp, floor_root, power
-from twotarget.job import MAX_HORIZON_BY_RUNS
+from twotarget.bandit.theory import Tail
+from twotarget.limits import MAX_HORIZON_BY_RUNS
 
 
 def _scale(tail: Tail) -> Fraction:

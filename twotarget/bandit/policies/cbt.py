@@ -7,13 +7,14 @@ from numpy.random import Generator
 
 from twotarget.arrays import Floats
 from twotarget.bandit.jobs import SimulatedJob
-from twotarget.bandit.policies.registry import policy
+from twotarget.bandit.policies.declare import policy
 from twotarget.bandit.reservoirs import Reservoir
+from twotarget.bandit.roots import power
 from twotarget.bandit.schedule import Schedule
 from twotarget.bandit.simulate.effort import search_size
-from twotarget.bandit.theory import Tail, power
+from twotarget.bandit.theory import Tail
 from twotarget.errors import InputError
-from twotarget.job import MAX_HORIZON_BY_RUNS, short
+from twotarget.limits import MAX_HORIZON_BY_RUNS, short
 
 MAX_TARGETS = 2 * 10**6
 MAX_REMEMBERED = 10**7

@@ -7,9 +7,10 @@ import numpy as np
 
 from twotarget.arrays import Floats
 from twotarget.bandit.jobs import BanditJob
-from twotarget.bandit.policies.registry import policy
+from twotarget.bandit.policies.declare import policy
 from twotarget.bandit.reservoirs import Reservoir
-from twotarget.job import Method, past_limit
+from twotarget.job import Method
+from twotarget.limits import past_limit
 
 MAX_HORIZON = 30_000
 BLOCK = 128
@@ -21,7 +22,7 @@ def least_regrets(reservoir: Reservoir, horizon: int) -> Floats:
     With k pulls left, an arm that has chance q of failing next is worth
     V_k(s, f) = min(V(k), gap + q·V_{k−1}(s, f + 1) + (1 − q)·V_{k−1}(s + 1, f)).
     """
-    from twotarget.bandit.kernels.stopping import extend_optimal
+    from twotarget.bandit.tuning.stopping import extend_optimal
 
     early_gaps = np.zeros((BLOCK, BLOCK))
     early_gaps[np.tril_indices(BLOCK)] = reservoir.expected_gap(*np.tril_indices(BLOCK))

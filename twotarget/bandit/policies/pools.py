@@ -12,11 +12,11 @@ from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.jobs import SimulatedJob
-from twotarget.bandit.policies.registry import policy
+from twotarget.bandit.policies.declare import policy
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.theory import Tail
 from twotarget.errors import InputError
-from twotarget.job import MAX_HORIZON_BY_PULLS, MAX_HORIZON_BY_RUNS, short
+from twotarget.limits import MAX_HORIZON_BY_PULLS, MAX_HORIZON_BY_RUNS, short
 from twotarget.registry import Within
 
 MAX_POOL = 2 * 10**6

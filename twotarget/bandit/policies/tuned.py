@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from twotarget.arrays import Floats
-from twotarget.bandit.exact import MAX_RENEWAL_HORIZON
+from twotarget.bandit.exact.routes import MAX_RENEWAL_HORIZON
 from twotarget.bandit.jobs import BanditJob, ScheduleJob, too_many_draws
-from twotarget.bandit.policies.registry import policy
+from twotarget.bandit.policies.declare import policy
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.schedule import Schedule
 from twotarget.bandit.simulate.effort import search_size
 from twotarget.errors import InputError
-from twotarget.job import MAX_HORIZON_BY_RUNS, Method, past_limit
+from twotarget.job import Method
+from twotarget.limits import MAX_HORIZON_BY_RUNS, past_limit
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class TunedJob(BanditJob):
         return too_many_draws(search_size(self.reservoir, horizon))
 
     def prepare(self) -> Floats:
-        from twotarget.bandit.tuning import tune
+        from twotarget.bandit.tuning.search import tune
 
         schedule = tune(self.reservoir, self.horizon)
         return np.array([schedule.failures, schedule.targets], float)

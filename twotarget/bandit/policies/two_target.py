@@ -6,10 +6,11 @@ from typing import Annotated
 
 from twotarget.bandit.anytime import Anytime, two_targets
 from twotarget.bandit.jobs import AnytimeJob
-from twotarget.bandit.policies.registry import M, Successes, no_tail, policy
+from twotarget.bandit.policies.declare import M, Successes, no_tail, policy
 from twotarget.bandit.reservoirs import Reservoir
+from twotarget.bandit.roots import power
 from twotarget.bandit.schedule import Schedule
-from twotarget.bandit.theory import Tail, power
+from twotarget.bandit.theory import Tail
 from twotarget.registry import Within
 
 

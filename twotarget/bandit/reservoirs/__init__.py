@@ -1,4 +1,4 @@
-"""The reservoirs that a config can name. `catalogue` reads a file, so the experiment adds it."""
+"""Reservoirs, made from the parameters that a config gives."""
 
 from typing import Annotated
 
@@ -8,20 +8,19 @@ from twotarget.bandit.reservoirs.atoms import Discrete
 from twotarget.bandit.reservoirs.base import Reservoir
 from twotarget.bandit.reservoirs.closed_forms import Beta, Uniform
 from twotarget.bandit.reservoirs.scipy_stats import Scipy
-from twotarget.bandit.theory import Tail, rational
+from twotarget.bandit.roots import rational
+from twotarget.bandit.theory import Tail
 from twotarget.errors import InputError
 from twotarget.registry import Entry, Registry, Within
 
-__all__ = ["RESERVOIRS", "Alpha", "Reservoir", "Shape"]
+__all__ = ["Alpha", "Reservoir", "Shape"]
 
-RESERVOIRS = Registry(Entry)
 
 Chance = Annotated[float, Within(0, 1)]
 Shape = Annotated[float, Within(1e-6, 1e6)]
 Alpha = Annotated[float, Within(1e-100, 1e100)]
 
 
-@RESERVOIRS.register("uniform", positional=True)
 def uniform(low: Chance = 0, high: Chance = 1) -> Reservoir:
     """Means spread evenly between low and high."""
     if low >= high:
@@ -29,13 +28,11 @@ def uniform(low: Chance = 0, high: Chance = 1) -> Reservoir:
     return Beta(1, 1) if (low, high) == (0, 1) else Uniform(low, high)
 
 
-@RESERVOIRS.register("beta", positional=True)
 def beta(a: Shape, b: Shape) -> Reservoir:
     """Means from Beta(a, b), whose tail has β = b."""
     return Beta(a, b)
 
 
-@RESERVOIRS.register("scipy")
 def scipy(
     distribution: str,
     /,
@@ -59,7 +56,6 @@ def scipy(
     return reservoir
 
 
-@RESERVOIRS.register("discrete")
 def discrete(
     means: list[Chance], weights: list[Annotated[float, Within(0, 1e100)]] | None = None
 ) -> Reservoir:

@@ -9,7 +9,8 @@ from numpy.random import Generator
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.reservoirs.base import Reservoir, Urn
 from twotarget.bandit.reservoirs.continuous import SPAN, Continuous
-from twotarget.bandit.theory import Tail, exp, rational
+from twotarget.bandit.roots import exp, rational
+from twotarget.bandit.theory import Tail
 
 
 class Beta(Continuous):

@@ -10,7 +10,8 @@ import numpy as np
 
 from twotarget.arrays import Floats
 from twotarget.bandit.reservoirs.continuous import SPAN, Continuous, panels
-from twotarget.bandit.theory import Tail, exp, rational
+from twotarget.bandit.roots import exp, rational
+from twotarget.bandit.theory import Tail
 from twotarget.errors import InputError, unknown
 
 _WINDOWS = ((9, 4, 3e-10), (14, 3, 1e-8), (22, 1, 1e-6), (32, 0, 1e-5), (3, 8, 1e-9))

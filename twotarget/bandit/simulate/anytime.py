@@ -8,8 +8,8 @@ from numpy.random import Generator
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.anytime import Anytime
 from twotarget.bandit.reservoirs import Reservoir
+from twotarget.bandit.simulate.jumps import failures_in, until_failure
 from twotarget.bandit.simulate.screen import Screen, screen
-from twotarget.bandit.simulate.streaks import failures_in, until_failure
 
 NEW, FIRST_TEST, SECOND_TEST, EXPLOIT = range(4)
 

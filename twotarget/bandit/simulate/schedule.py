@@ -6,8 +6,8 @@ from numpy.random import Generator
 from twotarget.arrays import Floats
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.simulate.jumps import failures_in, until_failure
 from twotarget.bandit.simulate.screen import Screen, screen
-from twotarget.bandit.simulate.streaks import failures_in, until_failure
 
 
 def first_test(schedule: Schedule, reservoir: Reservoir) -> Screen:

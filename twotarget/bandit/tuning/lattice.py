@@ -3,9 +3,9 @@
 import numpy as np
 
 from twotarget.arrays import Floats, Ints
-from twotarget.bandit.kernels.stopping import sweep
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.tuning.stopping import sweep
 
 
 class Lattice:

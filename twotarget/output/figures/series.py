@@ -6,7 +6,7 @@ from typing import Any
 import matplotlib as mpl
 import pandas as pd
 
-from twotarget.job import short
+from twotarget.limits import short
 from twotarget.output.figures.style import COLOURS, MARKERS
 from twotarget.plan.problem import LABEL_JOINT
 

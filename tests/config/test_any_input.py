@@ -12,7 +12,7 @@ from tests.support import write
 from twotarget.bandit.policies import POLICIES
 from twotarget.config.keys import KEYS
 from twotarget.games.game import GAMES
-from twotarget.plan.catalogue import RESERVOIRS
+from twotarget.plan.reservoirs import RESERVOIRS
 
 odd = st.sampled_from(
     [

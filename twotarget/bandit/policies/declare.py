@@ -15,10 +15,11 @@ from twotarget.arrays import Floats
 from twotarget.bandit.agents import play
 from twotarget.bandit.jobs import BanditJob, ScheduleJob, SimulatedJob
 from twotarget.bandit.reservoirs import Alpha, Reservoir, Shape
+from twotarget.bandit.roots import rational
 from twotarget.bandit.schedule import Schedule
-from twotarget.bandit.theory import Tail, rational
+from twotarget.bandit.theory import Tail
 from twotarget.errors import InputError
-from twotarget.job import MAX_HORIZON_BY_PULLS
+from twotarget.limits import MAX_HORIZON_BY_PULLS
 from twotarget.registry import Entry, Factory, Registry, Within
 
 M = Annotated[int, Within(2, 1000, hint="for a single test, use single-target")]
