@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import ROOT
 
-BASE = {"arrays", "compiled", "errors", "job", "keys", "limits", "progress", "registry"}
+BASE = {"arrays", "compiled", "errors", "job", "limits", "progress", "registry"}
 MAY_IMPORT = {
     "bandit": set(),
     "games": set(),

@@ -7,7 +7,7 @@ import pytest
 
 import twotarget
 from tests.support import ROOT
-from twotarget.config.keys import Config
+from twotarget.config.settings import Config
 from twotarget.output import manifest, results
 from twotarget.plan.cells import Plan
 

@@ -9,7 +9,7 @@ from twotarget.bandit.agents import Agent
 from twotarget.bandit.jobs import BanditJob
 from twotarget.config import plugins as plugin_files
 from twotarget.config.document import from_python
-from twotarget.config.keys import Config
+from twotarget.config.settings import Config
 from twotarget.errors import InputError
 from twotarget.plan.bandit import BanditProblem
 

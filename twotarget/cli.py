@@ -6,28 +6,16 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 import click
 
+from twotarget.config.keys import KEYS, Plot
 from twotarget.errors import InputError, RunError
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 PATH = click.Path(path_type=Path)
-KEYS = {
-    "reservoir": "uniform, beta(1,2), or several with commas between.",
-    "policy": "two-target, k-failure(k=3), or several.",
-    "horizons": "Numbers of pulls, such as 1e3,1e4.",
-    "m": "The failure at which the second target applies: 3, 2,5,10 or 2..20.",
-    "method": "auto, exact, simulate, or several.",
-    "replicates": "Runs for each simulated cell.",
-    "precision": "Run until the 95% half-width is this share of the regret.",
-    "seed": "Any integer.",
-    "plot": "regret, failure_rate, scaled_regret, excess or successes.",
-    "game": "A partial-monitoring game, such as spam(cost=1/3).",
-    "opponent": "A game's outcome probabilities, or worst.",
-}
 
 CONFIG = click.argument("config", type=PATH, required=False)
 FORCE = click.option("--force", is_flag=True, help="Replace a file that twotarget did not write.")
@@ -122,7 +110,7 @@ def sweep(config: Path | None, **options: Any) -> None:
 @click.option("--x", type=click.Choice(["horizon", "m"]), help="Default: as first drawn.")
 @click.option(
     "--y",
-    type=click.Choice(["regret", "failure_rate", "scaled_regret", "excess", "successes", "arms"]),
+    type=click.Choice(get_args(Plot)),
     help="Default: as first drawn.",
 )
 @click.option("-o", "--output", type=PATH, help="A .png, .pdf or .svg file.")

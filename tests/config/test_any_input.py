@@ -95,7 +95,7 @@ trees = st.recursive(
 
 
 @settings(max_examples=300)
-@given(st.dictionaries(st.sampled_from(KEYS), trees, max_size=2))
+@given(st.dictionaries(st.sampled_from(list(KEYS)), trees, max_size=2))
 def test_any_tree(tree):
     result_or_refusal({"horizons": 5} | tree)
     result_or_refusal(write("c.yaml", json.dumps({"horizons": 5} | tree)))

@@ -94,7 +94,7 @@ def test_precision_runs_until_the_interval_is_narrow_enough():
 
 
 def test_precision_stops_at_the_limit(monkeypatch):
-    monkeypatch.setattr("twotarget.config.keys.MAX_REPLICATES", 5000)
+    monkeypatch.setattr("twotarget.config.settings.MAX_REPLICATES", 5000)
     assert table("run --horizons 10 --method simulate --precision 1e-6").replicates[0] == 5000
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from twotarget.config import document, syntax
 from twotarget.config.document import Node
-from twotarget.config.keys import Config
+from twotarget.config.keys import SINGLE
+from twotarget.config.settings import Config
 from twotarget.errors import InputError
 from twotarget.output import manifest
 from twotarget.plan.bandit import BanditProblem
@@ -55,7 +56,7 @@ def _flag(key: str, texts: Sequence[str]) -> Node:
     nodes = [document.from_flag(f"--{key}", text) for text in texts]
     if len(nodes) == 1:
         return nodes[0]
-    if key in ("replicates", "precision", "seed", "plot"):
+    if key in SINGLE:
         raise InputError("given twice", f"--{key}")
     if key == "opponent":  # Each flag is one opponent, which may itself be a list.
         return nodes[0].with_value(nodes)

@@ -16,7 +16,7 @@ from twotarget.commands.arguments import (
     refuse_idle_flags,
 )
 from twotarget.config import plugins
-from twotarget.config.keys import Config
+from twotarget.config.settings import Config
 from twotarget.errors import InputError
 from twotarget.output import files, manifest
 from twotarget.output.bundle import Outputs

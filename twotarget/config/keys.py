@@ -1,141 +1,24 @@
-"""A config's keys. Those that name a problem or a policy are read by that problem."""
+"""The config's keys, each of which is also a flag. `--help` reads this, so it imports little."""
 
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass
-from decimal import Context, Decimal
-from typing import Annotated, Any, Literal
+from typing import Literal, get_args
 
-from twotarget.config import syntax, values
-from twotarget.config.document import Node
-from twotarget.config.values import Horizon
-from twotarget.errors import InputError, unknown
-from twotarget.registry import Within, canonical
+Plot = Literal["regret", "failure_rate", "scaled_regret", "excess", "successes", "arms"]
 
-KEYS = (
-    *("reservoir", "game", "opponent", "policy", "horizons", "m"),
-    *("method", "replicates", "precision", "seed", "plot"),
-)
-MAX_REPLICATES = 10**7
-DEFAULT_REPLICATES = 1000
-
-Plot = Literal["regret", "failure_rate", "scaled_regret", "excess", "successes"]
-
-
-@dataclass(frozen=True)
-class Config:
-    """What the user set, by key, with the overrides applied."""
-
-    nodes: Mapping[str, Node]
-    source: str
-    """Where to say that a missing key should have been."""
-
-    @classmethod
-    def of(cls, document: Node, overrides: Mapping[str, Node]) -> "Config":
-        if not isinstance(document.value, dict):
-            raise document.refuse("a config is a mapping of keys, such as horizons: [100, 1000]")
-        nodes, overrides = _by_key(document.value), _by_key(overrides)
-        if overrides.keys() & {"replicates", "precision"}:
-            nodes = {k: node for k, node in nodes.items() if k not in ("replicates", "precision")}
-        nodes |= overrides
-        if "replicates" in nodes and "precision" in nodes:
-            raise nodes["precision"].refuse("precision stands instead of replicates; give only one")
-        return cls(nodes, document.where)
-
-    def node(self, key: str, default: str) -> Node:
-        return self.nodes.get(key) or Node(default, f"{self.source}: {key}".removeprefix(": "))
-
-    def forbid(self, key: str, reason: str) -> None:
-        if key in self.nodes:
-            raise self.nodes[key].refuse(reason)
-
-    def horizons(self) -> list[int]:
-        if "horizons" not in self.nodes:
-            raise self.node("horizons", "").refuse("required, as in horizons: [100, 1000]")
-        found: dict[int, None] = {}
-        for item in syntax.items(self.nodes["horizons"]):
-            listed = _spaced(item) if isinstance(item.value, dict) else values.each(item, Horizon)
-            found |= dict.fromkeys(listed)
-            if len(found) > values.MAX_CELLS:
-                raise item.refuse(f"more horizons than the limit of {values.MAX_CELLS:,} cells")
-        return list(found)
-
-
-@dataclass(frozen=True)
-class Settings:
-    """The keys that mean the same for every problem."""
-
-    horizons: list[int]
-    methods: list[str]
-    may_skip: bool
-    """Whether `method` was a list, which skips what a policy lacks."""
-
-    replicates: int
-    """With `precision`, the most that may be run."""
-
-    precision: float | None
-    seed: int
-    plot: Plot
-
-    @classmethod
-    def of(cls, config: Config) -> "Settings":
-        def read(key: str, default: object, kind: Any) -> Any:
-            return values.convert(config.node(key, str(default)), kind)
-
-        precision, replicates = None, DEFAULT_REPLICATES
-        if "precision" in config.nodes:
-            precision = read("precision", None, Annotated[float, Within(1e-9, 1)])
-            replicates = MAX_REPLICATES
-        method = config.node("method", "auto")
-        methods = values.each(method, Literal["auto", "exact", "simulate"])
-        return cls(
-            config.horizons(),
-            methods,
-            len(methods) > 1 or isinstance(method.value, list),
-            read("replicates", replicates, Annotated[int, Within(1, MAX_REPLICATES)]),
-            precision,
-            read("seed", 0, Annotated[int, Within(-1e40, 1e40)]),
-            read("plot", "regret", Plot),
-        )
-
-    def record(self) -> dict[str, object]:
-        runs = {"precision": self.precision} if self.precision else {"replicates": self.replicates}
-        return {
-            "horizons": self.horizons,
-            "method": self.methods if self.may_skip else self.methods[0],
-            **runs,
-            "seed": self.seed,
-            "plot": self.plot,
-        }
-
-
-def _by_key(nodes: Mapping[str, Node], keys: tuple[str, ...] = KEYS) -> dict[str, Node]:
-    found: dict[str, Node] = {}
-    for written, node in nodes.items():
-        key = canonical(written).replace("-", "_")
-        if key not in keys:
-            raise node.refuse(unknown("key", written, keys))
-        if found.setdefault(key, node) is not node:
-            raise node.refuse(f"set twice, here and at {found[key].where}")
-    return found
-
-
-def _spaced(node: Node) -> list[int]:
-    """Horizons evenly spaced on a log axis, with both ends."""
-    assert isinstance(node.value, dict)
-    given = _by_key(node.value, ("from", "to", "per_decade"))
-    if not given.keys() >= {"from", "to"}:
-        raise InputError("a grid needs both ends, as in {from: 10, to: 1e4}", node.where)
-    first, last = (values.convert(given[end], Horizon) for end in ("from", "to"))
-    per_decade = values.convert(
-        given.get("per_decade", node.with_value("4")), Annotated[int, Within(1, 1000)]
-    )
-    if first > last:
-        raise node.refuse("from is above to")
-    exact = Context(prec=30)
-    steps = (
-        Decimal(i) / per_decade for i in range(math.ceil(per_decade * math.log10(last / first)))
-    )
-    return [min(round(exact.multiply(first, exact.power(10, step))), last) for step in steps] + [
-        last
-    ]
+KEYS = {
+    "reservoir": "uniform, beta(1,2), or several with commas between.",
+    "game": "A partial-monitoring game, such as spam(cost=1/3).",
+    "opponent": "A game's outcome probabilities, or worst.",
+    "policy": "two-target, k-failure(k=3), or several.",
+    "horizons": "Numbers of pulls, such as 1e3,1e4.",
+    "m": "The failure at which the second target applies: 3, 2,5,10 or 2..20.",
+    "supply": "How many arms exist: a number, several, or all. Default: endless.",
+    "batch": "Pulls between one batch of results and the next. Default: 1.",
+    "method": "auto, exact, simulate, or several.",
+    "replicates": "Runs for each simulated cell.",
+    "precision": "Run until the 95% half-width is this share of the regret.",
+    "seed": "Any integer.",
+    "plot": f"What the figure shows: {', '.join(get_args(Plot))}.",
+    "x": "What the figure's x axis is: horizon, or any parameter.",
+}
+SINGLE = ("replicates", "precision", "seed", "plot", "x")
+"""The keys that take one value, never a list."""

@@ -10,7 +10,7 @@ from twotarget.bandit.policies.declare import M
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.config import calls, plugins, values
 from twotarget.config.calls import Call
-from twotarget.config.keys import Config
+from twotarget.config.settings import Config
 from twotarget.errors import InputError, describe, located
 from twotarget.plan.problem import Subject, joined_label, within
 from twotarget.plan.reservoirs import RESERVOIRS

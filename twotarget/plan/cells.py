@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from twotarget.config.keys import Config, Settings
+from twotarget.config.settings import Config, Settings
 from twotarget.config.values import MAX_CELLS
 from twotarget.errors import InputError
 from twotarget.job import Method
@@ -94,7 +94,9 @@ def _methods(
 
 def _check_plot(config: Config, settings: Settings, cells: list[Cell]) -> None:
     needed = "lower_bound" if settings.plot == "excess" else settings.plot
-    filled = (["regret", *c.subject.job.columns(c.subject.horizon, 0)] for c in cells)
+    filled = (
+        [*c.subject.job.measures, *c.subject.job.columns(c.subject.horizon, 0)] for c in cells
+    )
     if not any(needed in columns for columns in filled):
         raise config.node("plot", "").refuse(
             f"no row would have a {needed}, so plot regret instead"

@@ -10,7 +10,7 @@ from twotarget.arrays import digest
 from twotarget.config import calls, syntax, values
 from twotarget.config.calls import Call
 from twotarget.config.document import Node
-from twotarget.config.keys import Config
+from twotarget.config.settings import Config
 from twotarget.config.tables import counts, read_table
 from twotarget.config.values import File
 from twotarget.errors import InputError, located

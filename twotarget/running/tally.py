@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from twotarget.arrays import Floats
-from twotarget.config.keys import DEFAULT_REPLICATES, Settings
+from twotarget.config.settings import DEFAULT_REPLICATES, Settings
 from twotarget.job import Method
 from twotarget.plan.problem import Subject
 from twotarget.running.tasks import blocks, largest_block

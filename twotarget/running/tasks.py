@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from twotarget.arrays import Floats
+from twotarget.config.settings import DEFAULT_REPLICATES
 from twotarget.errors import RunError, describe
 from twotarget.job import Method
 from twotarget.plan.problem import Subject
@@ -26,11 +27,15 @@ def largest_block(subject: Subject) -> int:
 def blocks(largest: int, first: int, last: int) -> Iterator[range]:
     """The runs of each block from run `first`, which must open one, up to run `last`.
 
-    Blocks end at the multiples of `largest`, and at run 1000, the default number of replicates.
+    Blocks end at the multiples of `largest`, and at the default number of replicates.
     """
     while first < last:
         end = first - first % largest + largest
-        yield (block := range(first, min(end, last, 1000 if first < 1000 else last)))
+        yield (
+            block := range(
+                first, min(end, last, DEFAULT_REPLICATES if first < DEFAULT_REPLICATES else last)
+            )
+        )
         first = block.stop
 
 

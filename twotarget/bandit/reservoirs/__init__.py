@@ -11,7 +11,7 @@ from twotarget.bandit.reservoirs.scipy_stats import Scipy
 from twotarget.bandit.roots import rational
 from twotarget.bandit.theory import Tail
 from twotarget.errors import InputError
-from twotarget.registry import Entry, Registry, Within
+from twotarget.registry import Within
 
 __all__ = ["Alpha", "Reservoir", "Shape"]
 
