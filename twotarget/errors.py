@@ -1,9 +1,10 @@
 """The two ways in which a command can fail."""
 
+import sys
 import sysconfig
 import traceback
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -29,6 +30,18 @@ def located(where: str) -> Iterator[None]:
         if error.where:
             raise
         raise InputError(str(error), where) from error.__cause__
+
+
+@contextmanager
+def users_code(failure: Callable[[str], Exception]) -> Iterator[None]:
+    """Around whatever may run a plugin. Its prints stay out of the CSV; its errors take a line."""
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except (InputError, RunError) as error:
+        raise failure(str(error)) from error
+    except (Exception, SystemExit) as error:
+        raise failure(describe(error)) from error
 
 
 def is_users_code(filename: str) -> bool:

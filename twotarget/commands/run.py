@@ -1,7 +1,5 @@
 """`twotarget run` and `twotarget sweep`."""
 
-import sys
-from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
@@ -46,8 +44,7 @@ def sweep(path: Path | None, flags: Flags, options: Options) -> None:
 
 def _plan(config: Config, flags: Flags, options: Options) -> Plan:
     offered = {plugin: plugins.load(plugin) for plugin in options.plugin}
-    with redirect_stdout(sys.stderr):  # Whatever a plugin prints must not join the CSV.
-        plan = Plan.of(config, options.quiet)
+    plan = Plan.of(config, options.quiet)
     refuse_idle_flags(plan, flags, options, offered)
     return plan
 
@@ -59,7 +56,7 @@ def _execute(
 
     start = partial(session, options.jobs, options.scheduler, quiet=options.quiet, notes=plan.notes)
     if options.output == "-":
-        with start(cache=False) as runner, redirect_stdout(sys.stderr):
+        with start(cache=False) as runner:
             table = results.table(plan.cells, runner.run(plan))
         click.echo(results.to_csv(table).encode(), nl=False)
         return

@@ -1,9 +1,7 @@
 """`twotarget targets`."""
 
 import math
-import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from pathlib import Path
 
 import click
@@ -32,8 +30,7 @@ def targets(
     refuse_idle_m(problem, flags)
     if len(problem) * len(horizons) > MAX_CELLS:
         raise InputError(f"more schedules than the limit of {MAX_CELLS:,}")
-    with redirect_stdout(sys.stderr):  # Whatever a plugin prints must not join the CSV.
-        subjects = list(problem.subjects(horizons))
+    subjects = list(problem.subjects(horizons))
     for subject in subjects:
         if not isinstance(subject.job, ScheduleJob) and not subject.job.preparation_seconds:
             raise InputError(f"{subject.columns['policy']} is not a fixed schedule", subject.where)

@@ -5,13 +5,13 @@ import hashlib
 import runpy
 import sys
 from collections.abc import Iterator
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from importlib.machinery import PathFinder
 from pathlib import Path
 
 from twotarget.bandit.policies import POLICIES, Policy
 from twotarget.config.document import read_bytes
-from twotarget.errors import InputError, describe, is_users_code
+from twotarget.errors import InputError, is_users_code, users_code
 
 _loaded: dict[str, tuple[Policy, str]] = {}
 
@@ -26,14 +26,9 @@ def load(path: Path) -> list[str]:
     helpers: dict[str, list[bytes]] = {}
     _find_helpers(source, helpers)
     stale = helpers.keys() & sys.modules.keys()
-    try:
+    with users_code(lambda cause: InputError(f"the plugin failed: {cause}", str(path))):
         # No worker can import a module of this name, so its code travels by value.
-        with redirect_stdout(sys.stderr):
-            runpy.run_path(str(path), run_name="_twotarget_plugin")
-    except InputError as error:
-        raise InputError(str(error), str(path)) from None
-    except (Exception, SystemExit) as error:
-        raise InputError(f"the plugin failed with {describe(error)}", str(path)) from error
+        runpy.run_path(str(path), run_name="_twotarget_plugin")
     for name in helpers.keys() & sys.modules.keys():
         cloudpickle.register_pickle_by_value(sys.modules[name])
 

@@ -11,7 +11,7 @@ from twotarget.bandit.reservoirs import Reservoir
 from twotarget.config import calls, plugins, values
 from twotarget.config.calls import Call
 from twotarget.config.settings import Config
-from twotarget.errors import InputError, describe, located
+from twotarget.errors import InputError, users_code
 from twotarget.plan.problem import Subject, joined_label, within
 from twotarget.plan.reservoirs import RESERVOIRS
 
@@ -73,10 +73,5 @@ class BanditProblem:
 
 
 def _job(call: Call[Policy], reservoir: Reservoir, horizon: int, source: str) -> BanditJob:
-    with located(f"{call.where}: on {source[:80]}"):
-        try:
-            return call.entry.job(reservoir, horizon, call.values)
-        except Exception as error:
-            if call.entry.built_in or isinstance(error, InputError):
-                raise
-            raise InputError(f"{call} failed with {describe(error)}") from error
+    with users_code(lambda cause: InputError(cause, f"{call.where}: on {source[:80]}")):
+        return call.entry.job(reservoir, horizon, call.values)

@@ -9,7 +9,7 @@ import numpy as np
 
 from twotarget.arrays import Floats
 from twotarget.config.settings import DEFAULT_REPLICATES
-from twotarget.errors import RunError, describe
+from twotarget.errors import RunError, users_code
 from twotarget.job import Method
 from twotarget.plan.problem import Subject
 
@@ -67,7 +67,7 @@ class Task:
     def perform(self) -> list[Floats]:
         """One array for each horizon."""
         job = self.subject.job
-        try:
+        with users_code(lambda cause: RunError(f"{self.subject} failed: {cause}")):
             if self.step == "prepare":
                 return [job.prepare()]
             if self.step == "exact":
@@ -75,6 +75,3 @@ class Task:
             content = hashlib.sha256(f"{self.seed} {self.runs.start} {self.subject.key}".encode())
             rng = np.random.default_rng(int.from_bytes(content.digest()))
             return list(job.sample(self.horizons, rng, len(self.runs)))
-        except (Exception, SystemExit) as error:
-            cause = error if isinstance(error, RunError) else describe(error)
-            raise RunError(f"{self.subject} failed: {cause}") from error

@@ -36,6 +36,12 @@ class Reservoir(ABC):
 
     tail: Tail | None = None
 
+    report: str = ""
+    """One line on the data that it was read from, for the user."""
+
+    resamples: tuple["Reservoir", ...] = ()
+    """If it is an estimate, others that the same data leave open."""
+
     @abstractmethod
     def nodes(self, pulls: int, failures: int) -> Nodes:
         """A rule that integrates the chance of any record within so many pulls and failures."""
@@ -94,4 +100,4 @@ def _urn(reservoir: Reservoir, successes: int, failures: int) -> Urn:
     joint = nodes.log_joint(successes, failures)
     likely = joint > joint.max() - 45
     cumulative = np.cumsum(np.exp(joint[likely] - joint.max()))
-    return Urn(0.0, 0.0, cumulative / cumulative[-1], np.exp(nodes.log_failure[likely]))
+    return Urn(0.0, 0.0, cumulative / cumulative[-1], nodes.failure[likely])

@@ -12,11 +12,12 @@ TINY = 1e-250
 
 @dataclass(frozen=True, eq=False)
 class Nodes:
-    """Values of θ from best to worst. Each is held three ways, since all three can be tiny."""
+    """Values of θ from best to worst. θ, 1 − θ and θ* − θ can each be tiny, so all are held."""
 
     log_weight: Floats
     log_success: Floats
     log_failure: Floats
+    failure: Floats
     gap: Floats
     """θ* − θ, the regret of one pull."""
 
@@ -30,7 +31,7 @@ class Nodes:
 
         log_weight = log_weight - log_weight.max()
         log_weight -= np.log(np.exp(log_weight).sum())
-        return cls(log_weight, log(success, failure), log(failure, success), gap)
+        return cls(log_weight, log(success, failure), log(failure, success), failure, gap)
 
     def __len__(self) -> int:
         return len(self.gap)

@@ -79,8 +79,7 @@ def _on_thread(batch: Batch) -> Running:
 
 
 def _follow(parent: int) -> None:
-    """Leave Ctrl-C and standard output to the parent, and do not outlive it."""
-    sys.stdout = sys.stderr
+    """Leave Ctrl-C to the parent, and do not outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
