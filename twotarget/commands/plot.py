@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 import click
-import pandas as pd
 
 from twotarget.errors import InputError
 from twotarget.output import files, manifest, results
@@ -16,10 +15,7 @@ from twotarget.output.figures import curves, style
 def plot(
     paths: Sequence[Path], x: str | None, y: str | None, output: Path | None, force: bool
 ) -> None:
-    tables = [results.read_csv(path) for path in paths]
-    if len({tuple(results.problem_columns(table)) for table in tables}) > 1:
-        raise InputError("results for games and for reservoirs cannot share a figure")
-    table = pd.concat(tables).drop_duplicates().reset_index(drop=True)
+    table = results.read_all(paths)
     record = manifest.read(sibling(paths[0], ".json"))
     saved = record["figure"] if record else {}
     draw = partial(

@@ -10,15 +10,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from twotarget.errors import InputError, RunError
+from twotarget.output.columns import HEADERS
 
 SIGNATURE = "drawn by twotarget"
 """In every figure's metadata."""
 
-_OUR_TEXT = re.compile(
-    rb"(reservoir|game,opponent),policy,m,horizon,"
-    rb"(label,method,replicates,regret,|label,replicate,regret\n|label,failure,target\n)"
-    rb'|\{\s*"tool": "twotarget"'
-)
+_OUR_TEXT = re.compile(rf'({"|".join(HEADERS)})[,\r\n]|\{{\s*"tool": "twotarget"'.encode())
 
 
 def is_ours(path: Path) -> bool:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,12 @@ from typing import Any
 from twotarget.config import document
 from twotarget.config.document import Node
 from twotarget.errors import InputError
+from twotarget.output.columns import CELL, WORLD, problem_columns
 from twotarget.plan.cells import Plan
 from twotarget.running.tally import Tally
 from twotarget.running.versions import versions
 
-FORMAT = 1
+FORMAT = 2
 
 Manifest = dict[str, Any]
 
@@ -42,19 +44,21 @@ def begin(plan: Plan, plugins: Sequence[Path], folder: Path) -> Manifest:
     }
 
 
-def findings(plan: Plan, tallies: list[Tally]) -> list[dict[str, object]]:
-    """What the jobs worked out, once for each reservoir or, if it varies, for each cell."""
-    found: dict[str, dict[str, object]] = {}
-    for cell, tally in zip(plan.cells, tallies, strict=True):
-        if details := tally.subject.job.findings():
-            columns = {**cell.subject.columns, "horizon": cell.subject.horizon}
-            about = (
-                ["reservoir"]
-                if "reservoir" in columns
-                else ["game", "opponent", "policy", "horizon"]
-            )
-            subject = {name: columns[name] for name in about}
-            found[str(subject)] = subject | details
+def findings(tallies: list[Tally]) -> list[dict[str, object]]:
+    """What the jobs worked out: once for each problem or, where its cells differ, for each cell."""
+    problems = defaultdict(list)
+    for subject in (tally.subject for tally in tallies):
+        if details := subject.job.findings():
+            columns = {**subject.columns, "horizon": subject.horizon}
+            problem = tuple((name, columns[name]) for name in problem_columns(columns))
+            cell = {name: columns[name] for name in (*CELL, *WORLD) if columns.get(name)}
+            problems[problem].append((cell, details))
+    found = {}
+    for problem, cells in problems.items():
+        agreed = all(details == cells[0][1] for _, details in cells)
+        for cell, details in cells:
+            about = dict(problem) | ({} if agreed else cell)
+            found[str(about)] = about | details
     return list(found.values())
 
 
@@ -89,7 +93,7 @@ def open_config(path: Path) -> Node:
     """A config file, or the config of a manifest whose input files have not changed."""
     if path.suffix.lower() != ".json" or not (manifest := read(path)):
         return document.from_file(path)
-    if manifest.get("format_version") != FORMAT:
+    if manifest.get("format_version") not in range(1, FORMAT + 1):
         raise InputError("this manifest is from a newer twotarget; upgrade to read it", str(path))
 
     def locate(written: str) -> Path:

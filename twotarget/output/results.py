@@ -3,24 +3,28 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from twotarget.errors import InputError
+from twotarget.output.columns import CELL as CELL
+from twotarget.output.columns import MEASURES as MEASURES
+from twotarget.output.columns import PROBLEMS, RESULTS, RESULTS_1, SAMPLES, WORLD
+from twotarget.output.columns import problem_columns as problem_columns
+from twotarget.output.migration import from_format_1
 from twotarget.plan.cells import Cell
 from twotarget.running.tally import Tally
 
-PROBLEM = ("reservoir", "game", "opponent")
-CELL = ("policy", "m", "horizon", "label")
-MEASURES = (
-    *("regret", "stderr", "ci_low", "ci_high", "successes", "failure_rate"),
-    *("scaled_regret", "limit", "lower_bound", "arms", "q05", "median", "q95"),
-)
-COLUMNS = (*CELL, "method", "replicates", *MEASURES)
-_TYPES = {"m": "Int64", "horizon": "int64", "replicates": "Int64"} | dict.fromkeys(
-    MEASURES, "float64"
+_TEXT = (*sum(PROBLEMS, ()), "policy", "label", "method", "best_of")
+_TYPES = (
+    dict.fromkeys(RESULTS, "float64")
+    | dict.fromkeys(("m", "replicates", *WORLD), "Int64")
+    | dict.fromkeys(_TEXT, "str")
+    | {"horizon": "int64"}
 )
 
 # A spreadsheet would run text that opens like a formula. An apostrophe in front keeps it text.
@@ -32,23 +36,27 @@ def table(cells: list[Cell], tallies: list[Tally]) -> pd.DataFrame:
     """One row for each cell."""
     rows = [
         {
-            **cell.subject.columns,
-            "horizon": cell.subject.horizon,
+            **tally.subject.columns,
+            "horizon": tally.subject.horizon,
             "method": cell.method,
             **tally.statistics,
-            **tally.subject.job.columns(cell.subject.horizon, tally.statistics["regret"]),
+            **tally.subject.job.columns(tally.subject.horizon, tally.statistics["regret"]),
         }
         for cell, tally in zip(cells, tallies, strict=True)
     ]
-    names = [name for name in PROBLEM if name in rows[0]] + list(COLUMNS)
-    columns = {name: [row.get(name) for row in rows] for name in names}
-    return pd.DataFrame(
-        {k: pd.array(v, _TYPES[k]) if k in _TYPES else v for k, v in columns.items()}
-    )
+    names = [*problem_columns(rows[0]), *RESULTS]
+    return pd.DataFrame({name: _column(name, [row.get(name) for row in rows]) for name in names})
 
 
-def problem_columns(results: pd.DataFrame) -> list[str]:
-    return [name for name in PROBLEM if name in results]
+def _column(name: str, values: Iterable[Any]) -> pd.Series:
+    """In its type. A missing value is empty, and a supply of `all` stays a word among numbers."""
+    column = pd.Series(list(values), dtype=object)
+    if name in _TEXT:
+        column = column.mask(column.isna(), "")
+    elif name == "supply":
+        sizes = [None if pd.isna(v) else v if v == "all" else int(v) for v in column]
+        return pd.Series(sizes, dtype=object if "all" in column.dropna().tolist() else "Int64")
+    return pd.Series(pd.array(column.mask(column.isna(), None).tolist(), _TYPES[name]))
 
 
 def to_csv(results: pd.DataFrame) -> str:
@@ -58,32 +66,60 @@ def to_csv(results: pd.DataFrame) -> str:
 
 
 def samples_csv(results: pd.DataFrame, tallies: list[Tally]) -> Iterator[str]:
-    """Every simulated run's regret, a piece at a time."""
-    header, *cells = csv.reader(io.StringIO(to_csv(results[[*problem_columns(results), *CELL]])))
-    yield ",".join([*header, "replicate", "regret"]) + "\n"
-    for cell, tally in zip(cells, tallies, strict=True):
-        csv.writer(line := io.StringIO(), lineterminator="\n").writerow(cell)
-        prefix = line.getvalue()[:-1]
-        for start in range(0, len(tally.samples), 2**14):
-            regrets = enumerate(tally.samples[start : start + 2**14].tolist(), start + 1)
-            yield "".join(f"{prefix},{number},{regret!r}\n" for number, regret in regrets)
+    """Every simulated run's regret and pseudo-regret, a piece at a time."""
+    problem = problem_columns(results)
+    yield ",".join([*problem, *SAMPLES]) + "\n"
+    before, after = _lines(results[[*problem, *CELL]]), _lines(results[list(WORLD)])
+    for cell, world, tally in zip(before, after, tallies, strict=True):
+        runs = np.atleast_2d(tally.samples)[[0, -1]].T
+        for start in range(0, len(runs), 2**14):
+            piece = enumerate(runs[start : start + 2**14].tolist(), start + 1)
+            yield "".join(
+                f"{cell},{i},{real!r},{pseudo!r},{world}\n" for i, (real, pseudo) in piece
+            )
+
+
+def _lines(rows: pd.DataFrame) -> Iterator[str]:
+    """Each row as CSV, with no end of line. A label may hold line breaks of its own."""
+    _, *parsed = csv.reader(io.StringIO(to_csv(rows)))
+    for row in parsed:
+        csv.writer(line := io.StringIO(), lineterminator="\n").writerow(row)
+        yield line.getvalue()[:-1]
 
 
 def read_csv(path: Path) -> pd.DataFrame:
-    """Results as `to_csv` wrote them."""
+    """Results as `to_csv` wrote them, in this format or an earlier one."""
     try:
-        results = pd.read_csv(
+        stored = pd.read_csv(
             path,
-            dtype=dict.fromkeys([*PROBLEM, "policy", "label", "method"], str) | _TYPES,
+            dtype=_TYPES | {"supply": "str"},
             keep_default_na=False,
-            na_values={name: [""] for name in _TYPES},
+            na_values={name: [""] for name in _TYPES if name not in _TEXT},
         )
+        results = complete(stored)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", str(path)) from None
     except (ValueError, TypeError, OverflowError) as error:
         raise InputError(f"not a results file: {str(error).strip()}", str(path)) from None
-    missing = [name for name in COLUMNS if name not in results]
-    if missing or not problem_columns(results) or results.empty:
-        lack = f'no column "{(missing or PROBLEM)[0]}"' if len(results) else "no rows"
-        raise InputError(f"not a results file: it has {lack}", str(path))
     return results.assign(label=[_ESCAPED.sub("", label) for label in results["label"]])
+
+
+def complete(stored: pd.DataFrame) -> pd.DataFrame:
+    """A table from outside, with every column of this format in its type."""
+    problem = problem_columns(stored)
+    if missing := [name for name in (*(problem or PROBLEMS[0]), *RESULTS_1) if name not in stored]:
+        raise InputError(f'it has no column "{missing[0]}"')
+    if stored.empty:
+        raise InputError("it has no rows")
+    absent = [None] * len(stored)
+    names = [*problem, *RESULTS]
+    results = pd.DataFrame({name: _column(name, stored.get(name, absent)) for name in names})
+    return results if "exponent" in stored else from_format_1(results, problem)
+
+
+def read_all(paths: Sequence[Path]) -> pd.DataFrame:
+    """Several files' results as one table."""
+    tables = [read_csv(path) for path in paths]
+    if len({tuple(problem_columns(table)) for table in tables}) > 1:
+        raise InputError("results for games and for reservoirs cannot be shown together")
+    return pd.concat(tables).drop_duplicates().reset_index(drop=True)

@@ -104,7 +104,7 @@ def _bounds(axes: Axes, panel: pd.DataFrame, y: str, alone: bool) -> Legend:
         [line] = axes.plot(bound["x"], bound["bound"], "k--", linewidth=1)
         value = f": {bound['bound'].iloc[0]:.4g}" if y == "scaled_regret" and alone else ""
         guides[f"lower bound on regret (asymptotic){value}"] = line
-    if y == "scaled_regret" and (level := quantities.anytime_limit(panel)):
+    if y == "scaled_regret" and (level := panel["anytime_limit"].max()) > 0:
         line = axes.axhline(level, color="0.3", linestyle="-.", linewidth=1)
         guides["anytime limit as m grows" + f": {level:.4g}" * alone] = line
     return guides

@@ -37,23 +37,13 @@ def measure(rows: pd.DataFrame, y: str) -> pd.DataFrame:
 def axis_label(rows: pd.DataFrame, y: str) -> str:
     if y != "scaled_regret":
         return _LABELS[y]
-    exponents = set(_exponents(rows).round(6))
+    exponents = set(rows["exponent"].dropna().round(6))
     if len(exponents) != 1:
         return "regret / its rate of growth"
     simple = Fraction(exponent := exponents.pop()).limit_denominator(12)
     if simple == Fraction(1, 2) and abs(simple - exponent) < 1e-5:
         return r"regret / $\sqrt{n}$"
     return f"regret / $n^{{{simple if abs(simple - exponent) < 1e-5 else f'{exponent:.3g}'}}}$"
-
-
-def anytime_limit(rows: pd.DataFrame) -> float | None:
-    """As m grows, the anytime rule tends to C·e^(−e), where regret grows as n^e: 2 on uniform."""
-    rows = rows[(rows["policy"] == "two-target-anytime") & rows["lower_bound"].notna()]
-    exponents = _exponents(rows)
-    if exponents.empty:
-        return None
-    row, exponent = rows.loc[exponents.index[-1]], exponents.iloc[-1]
-    return float(row["lower_bound"] / (exponent * row["horizon"]) ** exponent)
 
 
 def slope_note(series: pd.DataFrame) -> str:
@@ -63,8 +53,3 @@ def slope_note(series: pd.DataFrame) -> str:
         return ""
     slope = np.polyfit(np.log(series["horizon"].astype(float)), np.log(series["regret"]), 1)[0]
     return f" (slope {slope:.2f})"
-
-
-def _exponents(rows: pd.DataFrame) -> pd.Series:
-    rows = rows[(rows["horizon"] > 1) & (rows["scaled_regret"] > 0)]
-    return np.log(rows["regret"] / rows["scaled_regret"]) / np.log(rows["horizon"].astype(float))
