@@ -77,11 +77,14 @@ def test_a_format_1_manifest_is_the_same_experiment():
     assert not Path("old/previous").exists()
 
 
-def test_findings_are_stated_once_unless_the_cells_differ():
+def test_findings_are_stated_once_unless_they_are_a_cells_own():
     same = [tally({"top": 1}, n) for n in (10, 20)]
     differing = [tally({"top": n}, n, reservoir="other", batch=2) for n in (10, 20, 20)]
-    assert manifest.findings([*same, *differing, tally(reservoir="nothing found")]) == [
+    planned = [*same, *differing, tally(reservoir="nothing"), tally(reservoir="searched")]
+    finished = [*planned[:-1], tally({"worst": 3}, reservoir="searched")]
+    assert manifest.findings(planned, finished) == [
         {"reservoir": "uniform", "top": 1},
         {"reservoir": "other", "policy": "p", "horizon": 10, "batch": 2, "top": 10},
         {"reservoir": "other", "policy": "p", "horizon": 20, "batch": 2, "top": 20},
+        {"reservoir": "searched", "policy": "p", "horizon": 10, "worst": 3},
     ]

@@ -69,7 +69,7 @@ def _execute(
         with start(cache=not options.fresh) as runner:
             tallies = runner.run(plan, keep_samples=bool(options.samples))
         table = results.table(plan.cells, tallies)
-        record["findings"] = manifest.findings(tallies)
+        record["findings"] = manifest.findings(plan.cells, tallies)
         moved = outputs.publish(record, results.to_csv(table), results.samples_csv(table, tallies))
         if moved:
             click.echo(f"Moved earlier results to {', '.join(map(str, moved))}", err=True)

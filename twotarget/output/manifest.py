@@ -12,7 +12,7 @@ from twotarget.config import document
 from twotarget.config.document import Node
 from twotarget.errors import InputError
 from twotarget.output.columns import CELL, WORLD, problem_columns
-from twotarget.plan.cells import Plan
+from twotarget.plan.cells import Cell, Plan
 from twotarget.running.tally import Tally
 from twotarget.running.versions import versions
 
@@ -44,20 +44,21 @@ def begin(plan: Plan, plugins: Sequence[Path], folder: Path) -> Manifest:
     }
 
 
-def findings(tallies: list[Tally]) -> list[dict[str, object]]:
-    """What the jobs worked out: once for each problem or, where its cells differ, for each cell."""
+def findings(cells: list[Cell], tallies: list[Tally]) -> list[dict[str, object]]:
+    """What the jobs worked out: once for a problem if it holds for all its cells from the start,
+    and otherwise for each cell."""
     problems = defaultdict(list)
-    for subject in (tally.subject for tally in tallies):
-        if details := subject.job.findings():
-            columns = {**subject.columns, "horizon": subject.horizon}
+    for cell, tally in zip(cells, tallies, strict=True):
+        if details := tally.subject.job.findings():
+            columns = {**tally.subject.columns, "horizon": tally.subject.horizon}
             problem = tuple((name, columns[name]) for name in problem_columns(columns))
-            cell = {name: columns[name] for name in (*CELL, *WORLD) if columns.get(name)}
-            problems[problem].append((cell, details))
+            own = {name: columns[name] for name in (*CELL, *WORLD) if columns.get(name)}
+            problems[problem].append((own, details, cell.subject.job.findings()))
     found = {}
-    for problem, cells in problems.items():
-        agreed = all(details == cells[0][1] for _, details in cells)
-        for cell, details in cells:
-            about = dict(problem) | ({} if agreed else cell)
+    for problem, entries in problems.items():
+        shared = all(details == planned == entries[0][1] for _, details, planned in entries)
+        for own, details, _ in entries:
+            about = dict(problem) | ({} if shared else own)
             found[str(about)] = about | details
     return list(found.values())
 
