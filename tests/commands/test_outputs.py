@@ -143,3 +143,14 @@ def test_sweep_names_the_m_that_simulation_cannot_tell_apart():
     assert {best[4], *best[7:]} == {"4", "5"}
     assert Path("results/c-sweep.csv").exists()
     assert "nothing to sweep" in refusal("sweep --policy cbt")
+
+
+@pytest.mark.parametrize(
+    "line", ["run --horizons 10 -o a.csv", "plot a.csv", "classify --game apple-tasting -o a.png"]
+)
+def test_a_different_or_edited_figure_moves_aside(line):
+    cli("run --horizons 10 --no-plot -o a.csv")
+    edited = write("a.png", b"\x89PNG drawn by twotarget, then retouched").read_bytes()
+    assert "previous/a.png" in cli(line).stderr
+    assert names("previous") == ["a.png"]
+    assert Path("previous/a.png").read_bytes() == edited

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from twotarget.commands.arguments import Flags, read_config
+from twotarget.commands.saving import save
 from twotarget.errors import InputError
 from twotarget.games.classify import classify as classify_game
 from twotarget.output import files
@@ -22,7 +23,7 @@ def classify(path: Path | None, flags: Flags, output: Path | None, force: bool) 
         from twotarget.output.figures import simplex, style
 
         with files.claim([output], filter(None, [path]), force):
-            files.write(output, style.render(partial(simplex.draw, found[0]), output))
+            save(output, style.render(partial(simplex.draw, found[0]), output))
     reports = [one.explain() for one in found]
     if len(calls) > 1:  # The class stays alone on its line.
         named = zip(reports, calls, strict=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from twotarget.commands.saving import save
 from twotarget.errors import InputError
 from twotarget.output import files, manifest, results
 from twotarget.output.bundle import sibling
@@ -25,5 +26,5 @@ def plot(
         raise InputError("needed to name a figure that is drawn from several files", "-o")
     output = output or sibling(paths[0], ".png")
     with files.claim([output], paths, force):
-        files.write(output, style.render(draw, output))
+        save(output, style.render(draw, output))
     click.echo(f"Wrote {output}")

@@ -13,6 +13,7 @@ from twotarget.commands.arguments import (
     read_config,
     refuse_idle_flags,
 )
+from twotarget.commands.saving import report_moved, save
 from twotarget.config import plugins
 from twotarget.config.settings import Config
 from twotarget.errors import InputError
@@ -71,13 +72,12 @@ def _execute(
         table = results.table(plan.cells, tallies)
         record["findings"] = manifest.findings(plan.cells, tallies)
         moved = outputs.publish(record, results.to_csv(table), results.samples_csv(table, tallies))
-        if moved:
-            click.echo(f"Moved earlier results to {', '.join(map(str, moved))}", err=True)
+        report_moved(moved)
         if outputs.with_figure:
             from twotarget.output.figures import curves, style
 
             figure = style.render(partial(curves.draw, table, **axes), outputs.figure)
-            files.write(outputs.figure, figure)
+            save(outputs.figure, figure)
     if not options.quiet:
         click.echo(report.best_m(table) if axes["x"] == "m" else report.summary(table))
         click.echo(f"\nWrote {', '.join(map(str, outputs.paths()))}")

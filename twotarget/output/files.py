@@ -89,9 +89,13 @@ def commit(path: Path) -> None:
     _beside(path, "part").replace(path.resolve())
 
 
-def write(path: Path, content: str | bytes) -> None:
-    stage(path, [content])
+def write(path: Path, content: str | bytes) -> list[Path]:
+    """Gives the new name of any other file of ours that was there, which has moved aside."""
+    part = stage(path, [content])
+    differs = path.exists() and is_ours(path) and path.read_bytes() != part.read_bytes()
+    moved = set_aside([path]) if differs else []
     commit(path)
+    return moved
 
 
 def set_aside(paths: list[Path]) -> list[Path]:
