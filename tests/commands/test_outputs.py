@@ -1,6 +1,8 @@
 """What `run` and `sweep` write, and what they never overwrite."""
 
 import json
+import ntpath
+import os
 from pathlib import Path
 
 import pandas as pd
@@ -154,3 +156,34 @@ def test_a_different_or_edited_figure_moves_aside(line):
     assert "previous/a.png" in cli(line).stderr
     assert names("previous") == ["a.png"]
     assert Path("previous/a.png").read_bytes() == edited
+
+
+CATALOGUE = "run --reservoir catalogue(items.csv) --policy k-failure --no-plot --horizons"
+
+
+@pytest.mark.parametrize("output", ["a.csv", "out/a.csv", "previous/a.csv"])
+def test_a_manifest_finds_its_catalogue_before_and_after_it_is_set_aside(output):
+    write("items.csv", "rate\n0.25\n0.5\n")
+    for horizon in (10, 20):
+        cli(f"{CATALOGUE} {horizon} -o {output}")
+    for folder in (Path(output).parent, Path(output).parent / "previous"):
+        assert cli(f"run {folder}/a.json -o -").stdout == (folder / "a.csv").read_text()
+    write("items.csv", "rate\n0.5\n")
+    assert "has changed" in refusal(f"run {folder}/a.json")
+
+
+def test_an_input_on_another_drive(monkeypatch):
+    items = write("items.csv", "rate\n0.25\n0.5\n").resolve()
+    with monkeypatch.context() as patch:
+        patch.setattr(os.path, "relpath", lambda *paths: ntpath.relpath("D:/items.csv", "C:/out"))
+        cli(f"{CATALOGUE} 10 -o a.csv")
+    assert json.loads(Path("a.json").read_text())["inputs"]["items.csv"]["path"] == str(items)
+    assert cli("run a.json -o -").stdout == Path("a.csv").read_text()
+
+
+def test_a_damaged_manifest_is_called_so():
+    cli("run --horizons 10 --no-plot -o a.csv")
+    whole = Path("a.json").read_text()
+    for text in (whole[:99], whole.replace('"inputs"', '"x"'), whole.replace('"format_', '"')):
+        write("a.json", text)
+        assert "manifest is damaged" in refusal("run a.json")

@@ -12,6 +12,8 @@ from filelock import FileLock, Timeout
 from twotarget.errors import InputError, RunError
 from twotarget.output.columns import HEADERS
 
+PREVIOUS = "previous"
+
 SIGNATURE = "drawn by twotarget"
 """In every figure's metadata."""
 
@@ -102,7 +104,7 @@ def set_aside(paths: list[Path]) -> list[Path]:
     """Move the files to `previous/`, under the first number that is free for them all."""
     for number in count(1):
         tag = f"-{number}" if number > 1 else ""
-        targets = [path.parent / "previous" / f"{path.stem}{tag}{path.suffix}" for path in paths]
+        targets = [path.parent / PREVIOUS / f"{path.stem}{tag}{path.suffix}" for path in paths]
         if not any(target.exists() for target in targets):
             break
     for path, target in zip(paths, targets, strict=True):

@@ -3,8 +3,10 @@
 import hashlib
 import json
 import os
+import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +14,14 @@ from twotarget.config import document
 from twotarget.config.document import Node
 from twotarget.errors import InputError
 from twotarget.output.columns import CELL, WORLD, problem_columns
+from twotarget.output.files import PREVIOUS
 from twotarget.plan.cells import Cell, Plan
 from twotarget.running.tally import Tally
 from twotarget.running.versions import versions
 
 FORMAT = 2
+MAX_BYTES = 2**27
+_MARK = re.compile(rb'"tool"\s*:\s*"twotarget"')
 
 Manifest = dict[str, Any]
 
@@ -30,8 +35,10 @@ def begin(plan: Plan, plugins: Sequence[Path], folder: Path) -> Manifest:
     """What defines the experiment. Paths are relative to the manifest's folder."""
 
     def entry(path: Path) -> dict[str, str]:
-        relative = os.path.relpath(path.resolve(), folder.resolve())
-        return {"path": Path(relative).as_posix(), "sha256": sha256(path)}
+        place = path.resolve()
+        with suppress(ValueError):  # On Windows, no relative path leads to another drive.
+            place = Path(os.path.relpath(place, folder.resolve()))
+        return {"path": place.as_posix(), "sha256": sha256(path)}
 
     return {
         "tool": "twotarget",
@@ -81,10 +88,11 @@ def to_json(manifest: Manifest) -> str:
 def read(path: Path) -> Manifest | None:
     """None unless the file is a whole manifest."""
     try:
-        manifest = json.loads(document.read_bytes(path, 2**27))
+        manifest = json.loads(document.read_bytes(path, MAX_BYTES))
         texts = [file[key] for file in _files(manifest) for key in ("path", "sha256")]
         whole = all(isinstance(manifest[key], dict) for key in ("config", "outputs", "figure"))
         whole &= all(isinstance(text, str) for text in texts)
+        whole &= isinstance(manifest["format_version"], int)
         return manifest if whole and manifest["tool"] == "twotarget" else None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None
@@ -92,16 +100,22 @@ def read(path: Path) -> Manifest | None:
 
 def open_config(path: Path) -> Node:
     """A config file, or the config of a manifest whose input files have not changed."""
-    if path.suffix.lower() != ".json" or not (manifest := read(path)):
+    if path.suffix.lower() != ".json" or not _MARK.search(document.read_bytes(path, MAX_BYTES)):
         return document.from_file(path)
-    if manifest.get("format_version") not in range(1, FORMAT + 1):
+    if not (manifest := read(path)):
+        raise InputError("this manifest is damaged; run the config that it came from", str(path))
+    if manifest["format_version"] > FORMAT:
         raise InputError("this manifest is from a newer twotarget; upgrade to read it", str(path))
+    # A manifest that was set aside still gives its paths from the folder above.
+    folders = [path.parent / ".."] * (path.resolve().parent.name == PREVIOUS) + [path.parent]
 
     def locate(written: str) -> Path:
         entry = manifest["inputs"].get(written, {"path": written})
-        file = path.parent / entry["path"]
-        if file.is_file() and sha256(file) != entry.get("sha256"):
-            raise InputError(f"{file} has changed since this manifest was written", str(path))
-        return file
+        places = [folder / entry["path"] for folder in folders]
+        present = [file for file in places if file.is_file()]
+        unchanged = [file for file in present if sha256(file) == entry.get("sha256")]
+        if present and not unchanged:
+            raise InputError(f"{present[0]} has changed since this manifest was written", str(path))
+        return (unchanged or places)[0]
 
     return document.from_python(manifest["config"], str(path), locate)
