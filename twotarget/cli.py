@@ -81,8 +81,10 @@ def _fail(message: str, status: int) -> NoReturn:
 @click.version_option(package_name="twotarget")
 def main() -> None:
     """Exact and simulated regret for infinite-armed Bernoulli bandits."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # Not every terminal has a √.
+    if isinstance(sys.stdout, io.TextIOWrapper):  # The same bytes as a file would get.
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    # No command opens a window, and matplotlib cannot be imported with a backend that it lacks.
+    os.environ["MPLBACKEND"] = "agg"
 
 
 @main.command()

@@ -1,10 +1,12 @@
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import twotarget
 from tests.support import ROOT, cli, refusal, table, write
 from twotarget.bandit.policies import POLICIES
+from twotarget.cli import main
 
 
 @pytest.fixture
@@ -111,3 +113,9 @@ def test_plot_finds_the_files_beside_a_csv_of_any_name():
     drawn = Path("trial.v1.png").read_bytes()
     assert cli("plot trial.v1").stdout == "Wrote trial.v1.png\n"
     assert Path("trial.v1.png").read_bytes() == drawn
+
+
+@pytest.mark.parametrize("command", ["run", "targets"])
+def test_standard_output_is_utf_8_on_any_console(command):
+    arguments = [command, "--policy", "{name: cbt, label: β}", "--horizons", "9", "-o", "-"]
+    assert ",β,".encode() in CliRunner(charset="cp1252").invoke(main, arguments).stdout_bytes

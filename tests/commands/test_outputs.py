@@ -120,7 +120,7 @@ def test_labels_stay_text(label):
 
 
 def test_no_display_is_needed_and_the_papers_policies_need_no_numba(monkeypatch):
-    monkeypatch.setenv("MPLBACKEND", "TkAgg")
+    monkeypatch.setenv("MPLBACKEND", "module://absent_backend")
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     monkeypatch.delenv("DISPLAY", raising=False)
     imports = launch(f"run {ROOT / 'configs/figure1.yaml'}").communicate()[1]

@@ -59,7 +59,7 @@ def _execute(
     if options.output == "-":
         with start(cache=False) as runner:
             table = results.table(plan.cells, runner.run(plan))
-        click.echo(results.to_csv(table).encode(), nl=False)
+        click.echo(results.to_csv(table), nl=False)
         return
 
     csv = Path("results", f"{name}.csv") if options.output is None else output_path(options.output)
