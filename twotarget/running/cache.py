@@ -4,6 +4,8 @@ import hashlib
 import io
 import os
 from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from platformdirs import user_cache_path
@@ -14,31 +16,36 @@ from twotarget.running.versions import source_digest, versions
 MAX_BYTES = 2**29
 DISK_BLOCK = 4096
 
+_FAULTS = (OSError, RuntimeError)
+"""platformdirs raises the second for a user who has no home folder."""
+
 
 class Cache:
     """One file for each array, behind a checksum. The least recently used go first."""
 
     def __init__(self, most_bytes: int = MAX_BYTES) -> None:
-        self.folder = user_cache_path("twotarget", appauthor=False)
         self._most_bytes, self._unchecked = most_bytes, 0
         self._code = f"{source_digest()} {versions()}"
 
+    @cached_property
+    def folder(self) -> Path:
+        return user_cache_path("twotarget", appauthor=False)
+
     def get(self, name: str) -> Floats | None:
-        path = self.folder / self._key(name)
         try:
-            stored = path.read_bytes()
-        except OSError:
+            stored = (path := self.folder / self._key(name)).read_bytes()
+        except _FAULTS:
             return None
         if stored[:32] != _checksum(path.name, stored[32:]):
             return None
-        with suppress(OSError):
+        with suppress(*_FAULTS):
             os.utime(path)
         return np.load(io.BytesIO(stored[32:]))
 
     def put(self, name: str, array: Floats) -> None:
         key, buffer = self._key(name), io.BytesIO()
         np.save(buffer, array)
-        with suppress(OSError):
+        with suppress(*_FAULTS):
             self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
             (self.folder / key).write_bytes(_checksum(key, buffer.getvalue()) + buffer.getvalue())
         self._unchecked += buffer.tell() + DISK_BLOCK
@@ -50,7 +57,7 @@ class Cache:
         added, self._unchecked = self._unchecked, 0
         if not added:
             return
-        with suppress(OSError), os.scandir(self.folder) as entries:
+        with suppress(*_FAULTS), os.scandir(self.folder) as entries:
             files = [(entry.stat(), entry.name) for entry in entries if len(entry.name) == 64]
             room = self._most_bytes
             for stat, name in sorted(files, key=lambda file: -file[0].st_mtime_ns):
