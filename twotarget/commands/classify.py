@@ -18,7 +18,7 @@ def classify(path: Path | None, flags: Flags, output: Path | None, force: bool) 
     games = [call.build() for call in calls]
     if output and len(games) > 1:
         raise InputError(f"draws one game, and there are {len(games)}; choose with --game", "-o")
-    found = [classify_game(game) for game in games]
+    found = [classify_game(game, quiet=False) for game in games]
     if output:
         from twotarget.output.figures import simplex, style
 

@@ -9,6 +9,7 @@ from scipy.optimize import linprog
 
 from twotarget.arrays import Floats
 from twotarget.games.game import Game
+from twotarget.progress import counted
 
 TOLERANCE = 1e-7
 
@@ -31,7 +32,7 @@ class Neighbours:
 class Cells:
     """Each action's kind, the set A of distinct Pareto optimal actions, and the neighbours in A."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, quiet: bool) -> None:
         # Scaling a column moves the cells but keeps their arrangement. Leaving out the actions that
         # lose at every outcome keeps one huge loss from pushing the others under the tolerance.
         beaten = (game.loss[:, None] > game.loss).all(axis=2).any(axis=1)
@@ -51,7 +52,8 @@ class Cells:
             for a, kind in enumerate(self.kinds)
             if kind == "Pareto optimal" and self.original[a] == a
         ]
-        pairs = (self._neighbours(a, b) for a, b in combinations(self.pareto, 2))
+        candidates = counted("Finding neighbours", list(combinations(self.pareto, 2)), quiet)
+        pairs = (self._neighbours(a, b) for a, b in candidates)
         self.neighbours = [pair for pair in pairs if pair]
 
     def _neighbours(self, a: int, b: int) -> Neighbours | None:

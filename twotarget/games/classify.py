@@ -7,6 +7,7 @@ from typing import Literal
 from twotarget.games.cells import Cells, Neighbours
 from twotarget.games.estimators import observable
 from twotarget.games.game import Game
+from twotarget.progress import counted
 
 Class = Literal["trivial", "easy", "hard", "hopeless"]
 
@@ -50,11 +51,12 @@ class Classification:
 
 
 @lru_cache(maxsize=32)
-def classify(game: Game) -> Classification:
+def classify(game: Game, quiet: bool = True) -> Classification:
     def judge(pair: Neighbours) -> Class:
         if observable(game, pair.a, pair.b, pair.between):
             return "easy"
         return "hard" if observable(game, pair.a, pair.b, range(game.actions)) else "hopeless"
 
-    cells = Cells(game)
-    return Classification(game, cells, [(pair, judge(pair)) for pair in cells.neighbours])
+    cells = Cells(game, quiet)
+    neighbours = counted("Judging neighbours", cells.neighbours, quiet)
+    return Classification(game, cells, [(pair, judge(pair)) for pair in neighbours])
