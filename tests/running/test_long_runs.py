@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support import cli, launch, refusal, snapshot, write
+from tests.support import ROOT, cli, launch, refusal, snapshot, write
 
 # It notes who plays each run, and stalls after a few for as long as the file HOLD exists.
 SLOW = """
@@ -78,7 +78,11 @@ def start(tmp_path):
 
 
 @pytest.mark.parametrize("blow", ["Ctrl-C", "main killed", "worker killed"])
-def test_an_interrupted_run_loses_nothing_and_resumes(blow, start):
+def test_an_interrupted_run_loses_nothing_and_resumes(blow, start, monkeypatch):
+    # As in a slim container, there is no pgrep. As on Windows, a process's parent never changes.
+    site = write("site/sitecustomize.py", "import os; os.getppid = lambda pid=os.getppid(): pid")
+    monkeypatch.setenv("PYTHONPATH", f"{site.parent.resolve()}{os.pathsep}{ROOT}")
+    monkeypatch.setenv("PATH", "")
     cli("run --horizons 10 --no-plot -o out/x.csv")
     earlier = Path("out/x.csv").read_bytes()
     process = start(f"{JOB} --jobs 2")

@@ -1,8 +1,13 @@
 """Machines and programs that are unlike a developer's."""
 
+import multiprocessing
 import pwd
 
+import pytest
+
+import twotarget
 from tests.support import cli, snapshot
+from twotarget.running.workers import local
 
 
 def test_a_user_with_no_home_folder_runs_with_no_cache(monkeypatch):
@@ -11,3 +16,12 @@ def test_a_user_with_no_home_folder_runs_with_no_cache(monkeypatch):
     monkeypatch.setattr(pwd, "getpwuid", {}.__getitem__)
     cli("run --horizons 10 --no-plot -o a.csv")
     assert sorted(map(str, snapshot())) == ["a.csv", "a.json"]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_run_inside_a_pool_stays_in_its_process(monkeypatch):
+    monkeypatch.setattr(local, "WORTH_PROCESSES", 0)
+    config = {"horizons": 1e6, "method": "simulate", "replicates": 50_000}
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        found = pool.apply_async(twotarget.run, [config], {"jobs": 2}).get(timeout=60)
+    assert found.replicates[0] == 50_000

@@ -1,11 +1,13 @@
 """This machine's cores."""
 
+import multiprocessing
 import os
 import signal
 import sys
 import threading
 import time
 from concurrent.futures import BrokenExecutor, Future
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -24,7 +26,9 @@ class Local(Workers):
     """
 
     def __init__(self, jobs: int | None) -> None:
-        self._jobs, self._began = jobs, time.monotonic()
+        # A daemon, such as a worker of `multiprocessing.Pool`, may have no children.
+        self._jobs = 1 if multiprocessing.current_process().daemon else jobs
+        self._began = time.monotonic()
         self._here: Running | None = None
         self._pool: Any = None
         self._ready: list[Future[None]] = []
@@ -78,13 +82,19 @@ def _on_thread(batch: Batch) -> Running:
     return future
 
 
-def _follow(parent: int) -> None:
+def _follow(pid: int) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
+    # loky needs it too: without it or pgrep, it cannot stop a worker.
+    import psutil  # type: ignore[import-untyped, unused-ignore]
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        # On Windows, getppid goes on naming a parent that has died.
+        with suppress(psutil.NoSuchProcess):
+            parent = psutil.Process(pid)
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
