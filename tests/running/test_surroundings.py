@@ -2,12 +2,13 @@
 
 import multiprocessing
 import pwd
+import sys
 
 import pytest
 
 import twotarget
 from tests.support import cli, snapshot
-from twotarget.running.workers import local
+from twotarget.running.workers import cluster, local
 
 
 def test_a_user_with_no_home_folder_runs_with_no_cache(monkeypatch):
@@ -25,3 +26,8 @@ def test_a_run_inside_a_pool_stays_in_its_process(monkeypatch):
     with multiprocessing.get_context("fork").Pool(1) as pool:
         found = pool.apply_async(twotarget.run, [config], {"jobs": 2}).get(timeout=60)
     assert found.replicates[0] == 50_000
+
+
+def test_a_worker_on_another_python_refuses_before_it_opens_the_work():
+    with pytest.raises(twotarget.RunError, match=rf"python 3\.{sys.version_info.minor}, not 3\.9;"):
+        cluster._perform_if_same(b"another version's bytecode", cluster._code() | {"python": "3.9"})

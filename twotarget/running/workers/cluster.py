@@ -1,6 +1,10 @@
 """A Dask cluster."""
 
+import pickle
+import sys
 import time
+
+import cloudpickle
 
 from twotarget.arrays import Floats
 from twotarget.errors import InputError, RunError
@@ -33,7 +37,9 @@ class Cluster(Workers):
         self._away = [future for future in self._away if not future.done()]
         if len(self._away) >= self._room:
             return None
-        self._away.append(self._executor.submit(_perform_if_same, batch, _code()))
+        # Sealed, since a plugin's bytecode can crash another version of Python that opens it.
+        sealed = cloudpickle.dumps(batch)
+        self._away.append(self._executor.submit(_perform_if_same, sealed, _code()))
         return self._away[-1]
 
     def notes(self) -> list[str]:
@@ -45,13 +51,14 @@ class Cluster(Workers):
 
 
 def _code() -> dict[str, str]:
-    return versions() | {"python": "", "source": source_digest()[:12]}
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return versions() | {"python": python, "source": source_digest()[:12]}
 
 
-def _perform_if_same(batch: Batch, code: dict[str, str]) -> list[list[Floats]]:
+def _perform_if_same(sealed: bytes, code: dict[str, str]) -> list[list[Floats]]:
     for name, theirs in _code().items():
         if theirs != code[name]:
             raise RunError(
                 f"a worker has {name} {theirs}, not {code[name]}; install the same on all"
             )
-    return perform(batch)
+    return perform(pickle.loads(sealed))
