@@ -80,7 +80,11 @@ def stationary(moves: Floats, p: Floats, scratch: Floats) -> None:
 
 @inlined
 def redistribute(p: Floats, parents: Ints, alphas: Floats, q: Floats) -> None:
-    """Move some of each pair of neighbours' chance to the actions between them, at equal loss."""
+    """Move some of each pair of neighbours' chance to the actions between them, at equal loss.
+
+    Of K actions, one with ℓ = α·ℓ_a + (1 − α)·ℓ_b gets ρ = min(p_a/α, p_b/(1 − α))/(2K), of which
+    a gives α·ρ and b the rest.
+    """
     runs = range(q.shape[1])
     for a in range(len(p)):
         for r in runs:
@@ -124,7 +128,16 @@ def _play_round(
 def neighbourhood_watch(
     rng: Generator, watch: Watch, opponent: Opponent, horizon: int, tally: Ints
 ) -> None:
-    """Count each run's rounds by action and outcome. Scores are held in units of V."""
+    """Count each run's rounds by action and outcome. Scores are held in units of V.
+
+    NeighbourhoodWatch2 (Lattimore and Szepesvári). With A_t the action played, Φ_t its symbol, K
+    the number of kept actions and N_aj the actions between neighbours a and j, each round has
+
+        Q_ja ∝ exp(−η·S_ja), over j and its neighbours a, with S_jj = 0
+        p = pQ
+        P = (1 − γ)·redistribute(p) + γ/K, from which A_t is drawn
+        S_ja += p_j·v_aj(A_t, Φ_t)/P(A_t) − η·V²·Σ p_j²/P(b), summed over b in N_aj
+    """
     size = tally.shape[-1]
     pareto, kept, runs = watch.pareto, len(watch.actions), range(size)
     scores = np.full((pareto, pareto, size), np.inf)
@@ -167,7 +180,14 @@ def neighbourhood_watch(
 def exponential_weights(
     rng: Generator, weights: Weights, opponent: Opponent, horizon: int, tally: Ints
 ) -> None:
-    """Count each run's rounds by action and outcome. Scores are held in units of W."""
+    """Count each run's rounds by action and outcome. Scores are held in units of W.
+
+    With k actions, and h_a the estimator of a's loss less that of the first, each round has
+
+        q_a ∝ exp(−η·S_a) over the Pareto optimal actions, and 0 for the others
+        P = (1 − γ)·q + γ/k, from which A_t is drawn
+        S_a += h_a(A_t, Φ_t)/P(A_t)
+    """
     size = tally.shape[-1]
     pareto, actions, runs = len(weights.estimators), len(weights.actions), range(size)
     scores, chances = np.zeros((pareto, size)), np.full((actions, size), weights.gamma / actions)
