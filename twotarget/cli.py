@@ -18,6 +18,8 @@ Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 PATH = click.Path(path_type=Path)
 
 CONFIG = click.argument("config", type=PATH, required=False)
+CSVS = click.argument("csv", type=PATH, nargs=-1, required=True)
+QUANTITY = click.option("--y", type=click.Choice(get_args(Plot)), help="Default: as first drawn.")
 FORCE = click.option("--force", is_flag=True, help="Replace a file that twotarget did not write.")
 PLUGIN = click.option("--plugin", type=PATH, multiple=True, help="A Python file of your policies.")
 
@@ -108,13 +110,9 @@ def sweep(config: Path | None, **options: Any) -> None:
 
 
 @main.command()
-@click.argument("csv", type=PATH, nargs=-1, required=True)
-@click.option("--x", type=click.Choice(["horizon", "m"]), help="Default: as first drawn.")
-@click.option(
-    "--y",
-    type=click.Choice(get_args(Plot)),
-    help="Default: as first drawn.",
-)
+@CSVS
+@click.option("--x", metavar="NAME", help="horizon, or any parameter. Default: as first drawn.")
+@QUANTITY
 @click.option("-o", "--output", type=PATH, help="A .png, .pdf or .svg file.")
 @FORCE
 def plot(csv: tuple[Path, ...], **options: Any) -> None:

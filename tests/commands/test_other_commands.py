@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,8 @@ import twotarget
 from tests.support import ROOT, cli, refusal, table, write
 from twotarget.bandit.policies import POLICIES
 from twotarget.cli import main
+from twotarget.output import results
+from twotarget.output.figures.curves import plot
 
 
 @pytest.fixture
@@ -14,28 +17,11 @@ def saved():
     cli("run --m 2,3 --horizons 10,100 --method exact,simulate --no-plot -o a.csv")
 
 
-@pytest.mark.parametrize("x", ["horizon", "m"])
-@pytest.mark.parametrize(
-    ("y", "label"),
-    [
-        ("failure_rate", "failure rate"),
-        ("excess", "in excess"),
-        ("successes", "successes"),
-        ("arms", "arms"),
-    ],
-)
-def test_plot_redraws(saved, x, y, label):
-    cli(f"plot a.csv --x {x} --y {y} -o a.svg")
-    assert label in Path("a.svg").read_text("utf-8")
-
-
-def test_plot_joins_files_and_embeds_no_type_3_font(saved):
-    cli("run --policy greedy(1..14) --reservoir beta(1,2) --horizons 30 --no-plot -o b.csv")
-    for _ in range(2):  # The second time, it knows its own file.
-        cli("plot a.csv b.csv --y scaled_regret -o both.pdf")
-    pdf = Path("both.pdf").read_bytes()
-    assert b"/FontFile2" in pdf
-    assert b"/Type3" not in pdf
+def test_plot_joins_files_on_the_axes_asked_for(saved):
+    cli("run --m 4,5 --reservoir beta(1,2) --horizons 30 --no-plot -o b.csv")
+    cli("plot a.csv b.csv --x m --y excess -o both.svg")
+    drawn = Path("both.svg").read_text("utf-8")
+    assert all(text in drawn for text in ("uniform", "beta(1,2)", "best m", "in excess"))
 
 
 def test_what_plot_refuses(saved):
@@ -45,6 +31,7 @@ def test_what_plot_refuses(saved):
     assert "cannot be read" in refusal("plot absent.csv")
     assert ".png, .pdf or .svg" in refusal("plot a.csv -o a.jpg")
     assert "--force" in refusal("plot a.csv -o photo.png")
+    assert 'unknown parameter "c"; choose from horizon, m' in refusal("plot a.csv --x c")
 
 
 def test_targets_as_a_table_and_as_csv():
@@ -90,16 +77,30 @@ def test_targets_keeps_the_results_in_its_way(saved):
 
 
 def test_a_sweep_still_reports_policies_without_m():
-    assert "single-target" in cli("sweep --policy two-target,single-target --horizons 9").stdout
-    cli("plot results/sweep.csv -o sweep.svg")
-    assert "not shown" in Path("sweep.svg").read_text("utf-8")
+    line = "sweep --policy two-target,single-target --m 2,3 --horizons 9 --no-plot"
+    assert "single-target" in cli(line).stdout
 
 
 @pytest.mark.parametrize("shape", ["-5,95,0.05,0.01", "-50,50,0.5,0.01"])
 def test_a_tail_too_thin_to_matter_does_not_spoil_the_run_or_its_figure(shape):
-    cli(f"run --reservoir scipy(truncnorm,{shape}) --policy tuned,cbt,two-target --horizons 9,99")
-    cli("plot results/run.csv --y scaled_regret -o run.svg")
-    assert "lower bound" not in Path("run.svg").read_text("utf-8")
+    policies = "--policy tuned,cbt,two-target --plot scaled_regret"
+    cli(f"run --reservoir scipy(truncnorm,{shape}) {policies} --horizons 9,99")
+    figure = plot(results.read_csv(Path("results/run.csv")), y="scaled_regret")
+    assert not any("lower bound" in text.get_text() for text in figure.legends[0].texts)
+
+
+def test_a_runs_own_x_axis():
+    write("p.py", "import twotarget\ntwotarget.policy('mine')(lambda run=1: [run])")
+    line = "run --plugin p.py --policy mine(run=[2,3]) --horizons 10"
+    cli(f"{line} --no-plot -o default.csv")
+    write("c.yaml", "horizons: 1\nx: run")
+    cli(f"{line},20 c.yaml --no-plot -o chosen.csv")
+    for name in ("default", "chosen"):
+        assert json.loads(Path(f"{name}.json").read_text())["figure"]["x"] == "policy.run"
+    assert 'c.yaml:2: x: unknown parameter "run"' in refusal(
+        "run c.yaml --horizons 1e8 --policy ucb"
+    )
+    assert "would change nothing" in refusal("run --horizons 10 --x m --no-plot")
 
 
 def test_what_a_plugin_prints_stays_out_of_the_targets_csv():

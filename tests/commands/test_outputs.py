@@ -4,6 +4,7 @@ import json
 import ntpath
 import os
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
@@ -106,17 +107,16 @@ def test_an_unwritable_output_is_found_before_the_work(output):
     refusal(f"run --policy thompson --horizons 1e8 -o {output}")
 
 
-@pytest.mark.parametrize(
-    "label", ["=1+1", "$x_1$ & <b>", "'=quoted", "_hidden", "NA", "007", r"$\bad{$", "ours, m=3"]
-)
-def test_labels_stay_text(label):
-    write("c.yaml", json.dumps({"horizons": [10, 20], "policy": {"name": "cbt", "label": label}}))
+def test_labels_stay_text():
+    labels = ["=1+1", "$x_1$ & <b>", "'=quoted", "_hidden", "NA", "007", r"$\bad{$", "ours, m=3"]
+    policies = [{"name": f"k-failure({k})", "label": text} for k, text in enumerate(labels, 1)]
+    write("c.yaml", json.dumps({"horizons": [10, 20], "policy": policies}))
     cli("run c.yaml --no-plot")
-    assert pd.read_csv("results/c.csv", dtype=str, na_filter=False).label[0][0] not in "=+-@"
-    assert results.read_csv(Path("results/c.csv")).label[0] == label
+    stored = pd.read_csv("results/c.csv", dtype=str, na_filter=False)
+    assert not stored.label.str.match("[=+@-]").any()
+    assert list(results.read_csv(Path("results/c.csv")).label[::2]) == labels
     cli("plot results/c.csv -o c.svg")
-    escaped = label.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    assert f">{escaped}</text>" in Path("c.svg").read_text("utf-8").replace("&#x27;", "'")
+    assert set(labels) <= {node.text for node in ElementTree.parse("c.svg").iter()}
 
 
 def test_no_display_is_needed_and_the_papers_policies_need_no_numba(monkeypatch):
@@ -133,10 +133,11 @@ def test_no_display_is_needed_and_the_papers_policies_need_no_numba(monkeypatch)
 
 
 def test_sweep_finds_the_best_m():
-    lines = cli("sweep --m 2..20").stdout.splitlines()
-    assert [line.split()[4] for line in lines[2:6]] == ["3", "5", "7", "9"]
-    assert len(pd.read_csv("results/sweep.csv")) == 19 * 7
+    lines = cli("sweep --m 2..10 --horizons 1e3,1e4,1e6").stdout.splitlines()
+    assert [line.split()[4] for line in lines[1:4]] == ["3", "5", "9"]
     assert names("results") == ["sweep.csv", "sweep.json", "sweep.png"]
+    cli("sweep --m 2 --no-plot")
+    assert list(pd.read_csv("results/sweep.csv").horizon) == [10**k for k in range(2, 9)]
 
 
 def test_sweep_names_the_m_that_simulation_cannot_tell_apart():

@@ -79,9 +79,9 @@ def refuse_idle_flags(
         exact = "every cell is exact; add --method simulate to sample"
         idle |= dict.fromkeys(["replicates", "precision", "seed", "samples"], exact)
     if options.output == "-":
-        idle |= dict.fromkeys(["plot", "samples"], "-o - writes the CSV and nothing else")
+        idle |= dict.fromkeys(["plot", "x", "samples"], "-o - writes the CSV and nothing else")
     if options.no_plot:
-        idle["plot"] = "--no-plot draws no figure"
+        idle |= dict.fromkeys(["plot", "x"], "--no-plot draws no figure")
     for flag, reason in idle.items():
         if flags.get(flag) or (flag == "samples" and options.samples):
             raise InputError(f"would change nothing: {reason}", f"--{flag}")

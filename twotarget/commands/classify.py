@@ -1,6 +1,5 @@
 """`twotarget classify`."""
 
-from functools import partial
 from pathlib import Path
 
 import click
@@ -23,7 +22,7 @@ def classify(path: Path | None, flags: Flags, output: Path | None, force: bool) 
         from twotarget.output.figures import simplex, style
 
         with files.claim([output], filter(None, [path]), force):
-            save(output, style.render(partial(simplex.draw, found[0]), output))
+            save(output, style.render(simplex.draw(found[0]), output))
     reports = [one.explain() for one in found]
     if len(calls) > 1:  # The class stays alone on its line.
         named = zip(reports, calls, strict=True)

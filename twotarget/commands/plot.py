@@ -1,7 +1,6 @@
 """`twotarget plot`."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 import click
@@ -17,14 +16,11 @@ def plot(
     paths: Sequence[Path], x: str | None, y: str | None, output: Path | None, force: bool
 ) -> None:
     table = results.read_all(paths)
-    record = manifest.read(sibling(paths[0], ".json"))
-    saved = record["figure"] if record else {}
-    draw = partial(
-        curves.draw, table, x or saved.get("x", "horizon"), y or saved.get("y", "regret")
-    )
+    saved = manifest.saved_axes(sibling(paths[0], ".json"))
     if output is None and len(paths) > 1:
         raise InputError("needed to name a figure that is drawn from several files", "-o")
     output = output or sibling(paths[0], ".png")
     with files.claim([output], paths, force):
-        save(output, style.render(draw, output))
+        figure = curves.plot(table, x or saved.get("x"), y or saved.get("y"))
+        save(output, style.render(figure, output))
     click.echo(f"Wrote {output}")

@@ -1,9 +1,11 @@
 """`twotarget run` and `twotarget sweep`."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import click
+import pandas as pd
 
 from twotarget.commands.arguments import (
     Flags,
@@ -16,17 +18,18 @@ from twotarget.commands.arguments import (
 from twotarget.commands.saving import report_moved, save
 from twotarget.config import plugins
 from twotarget.config.settings import Config
-from twotarget.errors import InputError
-from twotarget.output import files, manifest
+from twotarget.errors import InputError, located
+from twotarget.output import files, manifest, parameters, report, results
 from twotarget.output.bundle import Outputs
 from twotarget.plan.cells import Plan
 from twotarget.running.session import session
 
 
 def run(path: Path | None, flags: Flags, options: Options) -> None:
-    plan = _plan(read_config(path, flags), flags, options)
-    axes = {"x": "horizon", "y": plan.settings.plot}
-    _execute(plan, path, options, path.stem if path else "run", axes)
+    config = read_config(path, flags)
+    plan = _plan(config, flags, options)
+    axes = {"x": _x(config, plan), "y": plan.settings.plot}
+    _execute(plan, path, options, path.stem if path else "run", axes, report.summary)
 
 
 def sweep(path: Path | None, flags: Flags, options: Options) -> None:
@@ -35,12 +38,14 @@ def sweep(path: Path | None, flags: Flags, options: Options) -> None:
     if "game" in config.nodes:
         raise InputError("a sweep is over m, which no policy for games takes; use twotarget run")
     plan = _plan(config, flags, options)
-    if not any(cell.subject.columns["m"] for cell in plan.cells):
+    subjects = [cell.subject for cell in plan.cells]
+    if not any(s.columns.get("m") and not s.columns.get("best_of") for s in subjects):
         raise config.nodes["m"].refuse("there is nothing to sweep, since no policy here takes m")
     # Scaling puts every horizon's curve at about the same height.
-    scalable = all(cell.subject.job.columns(1, 0).get("lower_bound") for cell in plan.cells)
+    scalable = all("scaled_regret" in s.job.columns(s.horizon, 0) for s in subjects)
     y = "scaled_regret" if scalable and "plot" not in config.nodes else plan.settings.plot
-    _execute(plan, path, options, f"{path.stem}-sweep" if path else "sweep", {"x": "m", "y": y})
+    axes = {"x": _x(config, plan) if plan.settings.x else "m", "y": y}
+    _execute(plan, path, options, f"{path.stem}-sweep" if path else "sweep", axes, report.best_m)
 
 
 def _plan(config: Config, flags: Flags, options: Options) -> Plan:
@@ -50,11 +55,22 @@ def _plan(config: Config, flags: Flags, options: Options) -> Plan:
     return plan
 
 
-def _execute(
-    plan: Plan, path: Path | None, options: Options, name: str, axes: dict[str, str]
-) -> None:
-    from twotarget.output import report, results
+def _x(config: Config, plan: Plan) -> str:
+    """The figure's x axis, settled before any work so that a wrong one costs none."""
+    with located(config.node("x", "").where):
+        return str(
+            parameters.choose(parameters.stated(results.planned(plan.cells)), plan.settings.x)
+        )
 
+
+def _execute(
+    plan: Plan,
+    path: Path | None,
+    options: Options,
+    name: str,
+    axes: dict[str, str],
+    summarise: Callable[[pd.DataFrame], str],
+) -> None:
     start = partial(session, options.jobs, options.scheduler, quiet=options.quiet, notes=plan.notes)
     if options.output == "-":
         with start(cache=False) as runner:
@@ -76,8 +92,7 @@ def _execute(
         if outputs.with_figure:
             from twotarget.output.figures import curves, style
 
-            figure = style.render(partial(curves.draw, table, **axes), outputs.figure)
-            save(outputs.figure, figure)
+            save(outputs.figure, style.render(curves.plot(table, **axes), outputs.figure))
     if not options.quiet:
-        click.echo(report.best_m(table) if axes["x"] == "m" else report.summary(table))
+        click.echo(summarise(table))
         click.echo(f"\nWrote {', '.join(map(str, outputs.paths()))}")

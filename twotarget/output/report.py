@@ -1,10 +1,9 @@
 """Results as text for a terminal."""
 
-import math
-
 import pandas as pd
 
-from twotarget.output.results import problem_columns
+from twotarget.output.columns import CELL, WORLD, problem_columns
+from twotarget.output.quantities import among_best
 
 MAX_ROWS = 200
 
@@ -12,23 +11,21 @@ MAX_ROWS = 200
 def summary(results: pd.DataFrame) -> str:
     """The columns that a reader wants first."""
     # With no tail, regret rests on one estimated maximum, so successes lead.
-    no_tail = results["lower_bound"].isna().any()
+    no_tail = results["lower_bound"].isna().any() or results["successes_low"].notna().any()
     shown = results.assign(**{"±95%": results["ci_high"] - results["regret"]})
-    measures = ["successes"] * bool(no_tail) + ["regret", "±95%", "scaled_regret", "arms"]
-    cell = [*problem_columns(results), "policy", "m", "horizon", "label", "method"]
-    return aligned(shown[cell + measures], MAX_ROWS)
+    measures = ["successes", "successes_low", "successes_high"] * bool(no_tail)
+    measures += ["regret", "±95%", "scaled_regret", "arms"]
+    cell = [*problem_columns(results), *WORLD, *CELL, "method"]
+    return aligned(shown[[*cell, *measures, "best_of"]], MAX_ROWS)
 
 
 def best_m(results: pd.DataFrame) -> str:
     """For each horizon the m of least regret, and those that simulation cannot tell from it."""
     rows = []
-    keys = ["reservoir", "policy", "horizon", "method"]
-    for key, group in results.dropna(subset="m").groupby(keys, sort=False):
+    keys = ["reservoir", *WORLD, "policy", "horizon", "method"]
+    for key, group in results.dropna(subset="m").groupby(keys, sort=False, dropna=False):
         best = group.loc[group["regret"].idxmin()]
-        # Cells are independent, so the half-widths of their difference add in squares.
-        widths = (group["ci_high"] - group["regret"]).fillna(0 if key[-1] == "exact" else math.inf)
-        close = group["regret"] - best["regret"] <= (widths**2 + widths[best.name] ** 2) ** 0.5
-        ties = ", ".join(str(m) for m in group["m"][close] if m != best["m"])
+        ties = ", ".join(str(m) for m in group["m"][among_best(group)] if m != best["m"])
         found = {
             "best m": best["m"],
             "regret": best["regret"],
@@ -36,7 +33,8 @@ def best_m(results: pd.DataFrame) -> str:
         }
         rows.append(dict(zip(keys, key, strict=True)) | found | {"cannot be told from": ties})
     others = results[results["m"].isna()]
-    return aligned(pd.DataFrame(rows), MAX_ROWS) + (f"\n\n{summary(others)}" if len(others) else "")
+    text = aligned(pd.DataFrame(rows, dtype=object), MAX_ROWS)
+    return text + (f"\n\n{summary(others)}" if len(others) else "")
 
 
 def aligned(table: pd.DataFrame, most: int | None = None) -> str:

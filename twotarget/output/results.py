@@ -48,6 +48,12 @@ def table(cells: list[Cell], tallies: list[Tally]) -> pd.DataFrame:
     return pd.DataFrame({name: _column(name, [row.get(name) for row in rows]) for name in names})
 
 
+def planned(cells: list[Cell]) -> pd.DataFrame:
+    """The columns that are known before any work."""
+    rows = [{**cell.subject.columns, "horizon": cell.subject.horizon} for cell in cells]
+    return pd.DataFrame(rows, dtype=object)
+
+
 def _column(name: str, values: Iterable[Any]) -> pd.Series:
     """In its type. A missing value is empty, and a supply of `all` stays a word among numbers."""
     column = pd.Series(list(values), dtype=object)
@@ -108,9 +114,9 @@ def complete(stored: pd.DataFrame) -> pd.DataFrame:
     """A table from outside, with every column of this format in its type."""
     problem = problem_columns(stored)
     if missing := [name for name in (*(problem or PROBLEMS[0]), *RESULTS_1) if name not in stored]:
-        raise InputError(f'it has no column "{missing[0]}"')
+        raise InputError(f'the table has no column "{missing[0]}"')
     if stored.empty:
-        raise InputError("it has no rows")
+        raise InputError("the table has no rows")
     absent = [None] * len(stored)
     names = [*problem, *RESULTS]
     results = pd.DataFrame({name: _column(name, stored.get(name, absent)) for name in names})

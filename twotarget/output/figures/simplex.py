@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from twotarget.errors import InputError
 from twotarget.games.cells import corners
 from twotarget.games.classify import Classification
-from twotarget.output.figures.style import COLOURS
+from twotarget.output.figures.style import COLOURS, new_figure
 
 _TRIANGLE = np.array([[0, 0], [1, 0], [0.5, np.sqrt(3) / 2]])
 
@@ -20,8 +20,14 @@ def draw(found: Classification) -> Figure:
         raise InputError(
             f"cells can be drawn for two or three outcomes, and this game has {outcomes}"
         )
-    figure = Figure(figsize=(6.6, 4))
-    axes = figure.add_subplot()
+    with new_figure(figsize=(6.6, 4)) as figure:
+        _draw_cells(figure.add_subplot(), found)
+        figure.legend(loc="outside right center", ncols=1 + found.game.actions // 22)
+    return figure
+
+
+def _draw_cells(axes: Axes, found: Classification) -> None:
+    outcomes = found.game.outcomes
     axes.set_title(f"The game is {found.name}", loc="left")
     for action, kind in enumerate(found.cells.kinds):
         style = {"color": COLOURS[action % len(COLOURS)], "label": f"action {action + 1}: {kind}"}
@@ -41,8 +47,6 @@ def draw(found: Classification) -> Figure:
             axes.annotate(
                 f"outcome {outcome + 1}", corner, offset, textcoords="offset points", ha="center"
             )
-    figure.legend(loc="outside right center", ncols=1 + found.game.actions // 22)
-    return figure
 
 
 def _on_segment(axes: Axes, found: Classification, action: int, style: dict[str, Any]) -> None:

@@ -2,14 +2,17 @@
 
 import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import matplotlib as mpl
+import matplotlib.style
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 
 from twotarget.errors import InputError
+from twotarget.output.figures import fonts
 from twotarget.output.files import SIGNATURE
 
 # Okabe and Ito's colour-blind-safe palette without its yellow, then four of Tol's muted one.
@@ -33,7 +36,6 @@ _STYLE: dict[Any, Any] = {
     "lines.markersize": 4.5,
     "figure.constrained_layout.use": True,
     "savefig.dpi": 200,
-    "text.usetex": False,
     "pdf.fonttype": 42,  # Venues reject Type 3 fonts.
     "svg.fonttype": "none",
     "svg.hashsalt": "twotarget",
@@ -53,11 +55,42 @@ def literal(text: str, most: int = 60) -> str:
     return text.replace("$", r"\$")
 
 
-def render(draw: Callable[[], Figure], path: Path) -> bytes:
+class StyledFigure(Figure):
+    """Keeps its look whenever it is drawn, since matplotlib reads many settings only then."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        with _styled():
+            super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with _styled():
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        """For a notebook, which knows how to show a figure only once pyplot has been used."""
+        self.savefig(buffer := io.BytesIO(), format="png", dpi=110)
+        return buffer.getvalue()
+
+
+@contextmanager
+def new_figure(**options: Any) -> Iterator[Figure]:
+    """An empty figure, to be filled inside the block."""
+    with _styled():
+        yield (figure := StyledFigure(**options))
+        fonts.cover(figure)
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    """Our settings over matplotlib's defaults, whatever the user's own are."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # `fonts` has said so once.
+        yield
+
+
+def render(figure: Figure, path: Path) -> bytes:
     """The figure, in the format that the path's suffix names."""
     if (suffix := path.suffix.lower()) not in _METADATA:
         raise InputError("a figure is a .png, .pdf or .svg file", str(path))
-    with mpl.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        draw().savefig(buffer := io.BytesIO(), format=suffix[1:], metadata=_METADATA[suffix])
+    figure.savefig(buffer := io.BytesIO(), format=suffix[1:], metadata=_METADATA[suffix])
     return buffer.getvalue()

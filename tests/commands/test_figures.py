@@ -1,0 +1,194 @@
+"""Figures show the numbers in the results. Most tests read the Figure and never render it."""
+
+import io
+from pathlib import Path
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib import font_manager
+
+from tests.commands.made_up import made_up, row
+from tests.support import ROOT
+from twotarget import InputError
+from twotarget.output import report, results
+from twotarget.output.figures.curves import plot
+
+ASYMPTOTIC, PROVEN = "lower bound on regret (asymptotic)", "bound: no policy does better"
+TWO = [row("a", 20), row("a", 300, 10_000), row("b", 40, error=2), row("b", 500, 10_000, error=50)]
+
+
+def legend(figure):
+    [box] = figure.legends
+    return {t.get_text(): h for t, h in zip(box.texts, box.legend_handles, strict=True)}
+
+
+def drawn(figure, entry, panel=0):
+    """The first line that looks like a legend's entry, as x and y. A level line has no x."""
+    [sample] = [handle for text, handle in legend(figure).items() if text.startswith(entry)]
+    axes, look = figure.axes[panel], (sample.get_color(), sample.get_linestyle())
+    line = next(line for line in axes.lines if (line.get_color(), line.get_linestyle()) == look)
+    x, y = line.get_xydata().T.round(9).tolist()
+    return (x, y) if line.get_transform() is axes.transData else y[0]
+
+
+def titles(figure):
+    return [axes.get_title("left") for axes in figure.axes]
+
+
+@pytest.mark.parametrize(
+    ("y", "label", "exact", "sampled", "errors", "bound"),
+    [
+        ("regret", "expected regret", [20, 300], [40, 500], [2, 50], [10, 100]),
+        ("failure_rate", "failure rate", [0.2, 0.03], [0.4, 0.05], [0.02, 0.005], [0.1, 0.01]),
+        ("scaled_regret", r"regret / $\sqrt{n}$", [2, 3], [4, 5], [0.2, 0.5], [1, 1]),
+        ("excess", "of the lower bound", [1, 2], [3, 4], [0.2, 0.5], [0, 0]),
+        ("successes", "successes per pull", [0.8, 0.97], [0.6, 0.95], [0.02, 0.005], [0.9, 0.99]),
+    ],
+)
+def test_values_intervals_and_the_bound(y, label, exact, sampled, errors, bound):
+    figure, n = plot(made_up(*TWO), y=y), [100, 10_000]
+    [axes] = figure.axes
+    assert axes.get_ylabel().endswith(label)
+    assert [drawn(figure, name) for name in ("a", "b", ASYMPTOTIC)] == [
+        (n, exact),
+        (n, sampled),
+        (n, bound),
+    ]
+    [(points, _, [bars])] = axes.containers
+    assert list(points.get_ydata()) == pytest.approx(sampled)
+    ends = np.array(bars.get_segments())[:, :, 1]
+    np.testing.assert_allclose(ends, np.outer(errors, [-1, 1]) + np.c_[sampled])
+    assert (axes.get_yscale() == "log") == (y == "regret")
+
+
+def test_bound_rows_are_the_yardstick_of_their_own_reservoir_and_world():
+    no_tail = {"reservoir": "discrete(means=[0.5,1])", "lower_bound": None}
+    bounds = [row("bound", 0.5, **no_tail), row("bound", 2, 400, **no_tail)]
+    bounds += [row("bound", 25, n, supply=5) for n in (100, 400)]
+    for where, expected in [(no_tail, [59, 14]), ({}, [2, 0.5]), ({"supply": 5}, [0.2, 0.2])]:
+        table = made_up(*(row(p, 30, n, **where) for p in "ax" for n in (100, 400)), *bounds)
+        assert drawn(plot(table, y="excess"), "a")[1] == expected
+    regret = plot(made_up(row("a", 9, **no_tail), *bounds[:2]))
+    assert list(legend(regret)) == ["a", "exact", PROVEN]
+    assert drawn(regret, PROVEN) == ([100, 400], [0.5, 2])
+
+
+def test_limits_come_from_their_columns():
+    rows = [row("any", 3 * n**0.5, n, limit=2.5, anytime_limit=2.25) for n in (100, 400)]
+    figure = plot(made_up(*rows), y="scaled_regret")
+    assert drawn(figure, "conjectured limit with no horizon: 2.25") == 2.25
+    assert [line.get_ydata()[0] for line in figure.axes[0].lines if line.get_ls() == ":"] == [2.5]
+
+
+def test_one_horizon_and_one_swept_parameter_is_a_figure_of_that_parameter():
+    pools = [row(f"plugin(size={k},c=1/3)", regret) for k, regret in [(3, 50), (300, 70), (30, 40)]]
+    winner = row("other(size=9)", 35, best_of="other(size=[9,90])")
+    figure = plot(made_up(*pools, row("tuned", 15), winner))
+    assert (figure.axes[0].get_xlabel(), titles(figure)) == ("size", ["uniform, n = 100"])
+    assert drawn(figure, "plugin(c=1/3)") == ([3, 30, 300], [50, 40, 70])
+    assert drawn(figure, "best size") == ([30], [40])
+    assert [drawn(figure, name) for name in ("tuned", "other, best", ASYMPTOTIC)] == [15, 35, 10]
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "x", "title", "places"),
+    [
+        ("reservoir", ["beta(1,0.5)", "beta(1,2)"], "b", "beta(1,b)", [0.5, 2]),
+        ("reservoir", ["uniform(0,0.5)", "uniform"], "High", "uniform(0,high)", [0.5, 1]),
+        ("reservoir", ["scipy(t,1,loc=1/4)", "scipy(t,1,loc=2)"], None, "scipy(t,1)", [0.25, 2]),
+        ("policy", ["p(horizon=10)", "p(horizon=20)"], "policy.horizon", "uniform", [10, 20]),
+        ("policy", ['p(told="f(1,2)")', "p(told=flat)"], "told", "uniform", [0, 1]),
+        ("m", [2, 5], None, "uniform", [2, 5]),
+        ("supply", [10, "all"], None, "uniform", [0, 1]),
+        ("batch", [None, 50], None, "uniform", [1, 50]),
+    ],
+)
+def test_any_parameter_can_be_the_x_axis(column, values, x, title, places):
+    rows = [row("p", regret) | {column: v} for regret, v in zip((20, 30), values, strict=True)]
+    figure = plot(made_up(*rows), x)
+    assert drawn(figure, "p") == (places, [20, 30])
+    assert titles(figure) == [f"{title}, n = 100"]
+
+
+def test_what_plot_refuses():
+    rows = [row(f"p(b={i})", 20, reservoir=f"beta(1,{j})") for i in (1, 2) for j in (1, 2)]
+    table = made_up(*rows)
+    for arguments, message in [
+        ((table, "b"), "b could be policy.b or reservoir.b"),
+        ((table, None, "regrets"), 'did you mean "regret"'),
+        ((table.drop(columns="regret"),), 'no column "regret"'),
+        ((table[:0],), "no rows"),
+        ((table.assign(arms=None), "horizon", "arms"), "no row has values"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            plot(*arguments)
+
+
+def test_a_winner_is_one_line_whatever_its_settings():
+    entry = "p(c=[1,2],k=5,m=[3,4])"
+    rows = [row(f"p(c={c},k=5)", 20 * c, 100 * c, m=c + 2, best_of=entry) for c in (1, 2)]
+    assert drawn(plot(made_up(*rows)), "p(k=5), best c and m") == ([100, 200], [20, 40])
+
+
+def test_worlds_are_lines_for_one_policy_and_panels_for_rivals():
+    rows = [row(p, 20, n, supply=s, batch=10) for p in "ab" for s in (5, None) for n in (100, 400)]
+    alone, rivals = plot(made_up(*rows[:4])), plot(made_up(*rows))
+    assert titles(alone) == ["a, uniform, batch = 10"]
+    assert list(legend(alone))[:2] == ["supply = 5", "endless supply"]
+    assert titles(rivals) == [
+        "(a) uniform, supply = 5, batch = 10",
+        "(b) uniform, endless supply, batch = 10",
+    ]
+
+
+def test_many_lines_are_dealt_among_panels_with_one_scale():
+    figure = plot(made_up(*(row(f"p{i}", 20 + i, n) for i in range(13) for n in (100, 400))))
+    solid = [[ln.get_ydata()[0] for ln in a.lines if ln.get_ls() == "-"] for a in figure.axes]
+    assert solid == [list(range(20, 27)), list(range(27, 33))]
+    assert figure.axes[0].get_ylim() == figure.axes[1].get_ylim()
+
+
+def test_a_catalogues_range_is_drawn_and_printed():
+    rows = [row("a", n / 2, n, successes_low=0.3 * n, successes_high=0.6 * n) for n in (100, 400)]
+    [band] = plot(made_up(*rows), y="successes").axes[0].collections
+    assert set(band.get_paths()[0].vertices[:, 1]) == {0.3, 0.6}
+    [bar] = plot(made_up(rows[0]), y="successes").axes[0].collections
+    assert bar.get_segments()[0].tolist() == [[100, 30], [100, 60]]
+    header, first, _ = map(str.split, report.summary(results.complete(made_up(*rows))).split("\n"))
+    printed = dict(zip(header, first, strict=True))
+    assert (printed["successes_low"], printed["successes_high"]) == ("30", "60")
+
+
+def test_games_have_a_panel_for_each_opponent_and_their_slopes():
+    games = results.read_csv(ROOT / "tests/stored/format-1/game.csv")[:2]
+    figure = plot(pd.concat([games, games.assign(horizon=10_000, regret=games.regret * 10)]))
+    assert titles(figure) == ["(a) opponent: worst", "(b) opponent: [0.4,0.6]"]
+    assert "spam(cost=1), exponential-weights (slope 0.50)" in legend(figure)
+
+
+def test_a_figure_is_the_same_under_any_settings_and_has_no_type_3_font():
+    def pdf():
+        plot(made_up(TWO[0])).savefig(
+            out := io.BytesIO(), format="pdf", metadata={"CreationDate": None}
+        )
+        return out.getvalue()
+
+    plain = pdf()
+    personal = {"font.family": "serif", "xtick.labelsize": 20, "savefig.facecolor": "red"}
+    with mpl.rc_context(personal):
+        assert pdf() == plain
+    assert b"/FontFile2" in plain
+    assert b"/Type3" not in plain
+    assert plot(made_up(TWO[0]))._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_label_falls_back_on_an_installed_font_or_is_reported(monkeypatch, capsys):
+    stix = Path(mpl.get_data_path(), "fonts/ttf/STIXGeneral.ttf")  # It has this one kana.
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [__file__, str(stix)])
+    [text, *_] = plot(made_up(row("a", 20, label="の"))).legends[0].texts
+    assert text.get_fontfamily() == ["DejaVu Sans", "STIXGeneral"]
+    assert not capsys.readouterr().err
+    plot(made_up(row("a", 20, label="の目")))
+    assert capsys.readouterr().err.startswith("No installed font has 目,")

@@ -1,0 +1,57 @@
+"""A panel's axes: their labels, scales and ticks."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+
+from twotarget.limits import short
+from twotarget.output import naming, quantities
+from twotarget.output.figures.arrangement import Arrangement
+from twotarget.output.figures.style import literal
+from twotarget.output.parameters import HORIZON
+
+
+def dress_x(axes: Axes, panel: pd.DataFrame, figure: Arrangement) -> None:
+    name = figure.x.name
+    symbol = f"${name}$" if len(name) == 1 and name.isalpha() and name.isascii() else literal(name)
+    axes.set_xlabel("horizon $n$" if figure.x == HORIZON else symbol)
+    values = np.unique(panel["x"].dropna())
+    positive = values[values > 0]
+    if figure.ticks:
+        labels = [literal(naming.count(tick), 16) for tick in figure.ticks]
+        axes.set_xticks(range(len(labels)), labels)
+    elif figure.x == HORIZON:
+        axes.set_xscale("log")
+    elif len(positive) and positive[-1] > 20 * positive[0]:
+        if values[0] > 0:
+            axes.set_xscale("log")
+        else:
+            axes.set_xscale("symlog", linthresh=positive[0], linscale=0.5)
+        # Label the values themselves, where they stand far enough apart.
+        gaps = np.diff(np.log(positive))
+        if gaps.min() > gaps.sum() / 10 and values[0] >= 0:
+            axes.set_xticks(values, [short(value) for value in values])
+            axes.set_xticks([], minor=True)
+    elif (values % 1 == 0).all():
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+
+
+def dress_y(axes: Axes, panel: pd.DataFrame, figure: Arrangement) -> None:
+    y, least, most = figure.y, panel["y"].min(), panel["y"].max()
+    axes.set_ylabel(quantities.description(panel, y) + " per pull" * figure.per_pull)
+    if y in ("regret", "arms") and most > 10 * least > 0:
+        axes.set_yscale("log")
+        if most < 300 * least:  # Powers of ten alone would be too few to read a value by.
+            axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            axes.yaxis.set_major_formatter(lambda value, position: short(value))
+            axes.yaxis.set_minor_formatter(NullFormatter())
+    elif y == "failure_rate":
+        axes.set_ylim(bottom=0)
+    elif y == "excess":
+        if most > 2:
+            axes.set_yscale("symlog", linthresh=0.1, linscale=0.5)
+            ticks = np.outer(10.0 ** np.arange(-1, 4), [1, 2, 5]).ravel()
+            axes.set_yticks([0, *ticks[ticks < 1.1 * most]])
+            axes.set_ylim(min(least, 0) - 0.02, 1.4 * most)
+        axes.yaxis.set_major_formatter(lambda share, position: f"{100 * share:,.6g}%")

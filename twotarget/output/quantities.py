@@ -1,0 +1,99 @@
+"""What a figure or a table can show, worked out from the results."""
+
+import math
+from fractions import Fraction
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+
+from twotarget.config.keys import Plot
+from twotarget.errors import InputError, unknown
+from twotarget.output.columns import WORLD, problem_columns
+
+BOUND = "bound"
+"""The reference curve that no policy can beat, at any horizon."""
+
+_LABELS = {
+    "regret": "expected regret",
+    "failure_rate": "failure rate",
+    "successes": "expected successes",
+    "arms": "expected arms tried",
+}
+
+
+def measure(rows: pd.DataFrame, y: str) -> pd.DataFrame:
+    """Add the quantity as `y`, and on its scale: `error`, the half-width of its interval; `low`
+    and `high`, the range that a catalogue leaves open; and `bound`, which may be `asymptotic`."""
+    if y not in get_args(Plot):
+        raise InputError(unknown("quantity", y, get_args(Plot)))
+    n, regret = rows["horizon"].astype(float), rows["regret"]
+    proven, asymptotic = _proven_bound(rows)
+    bound = proven.mask(asymptotic, rows["lower_bound"])
+    positive = bound.where(bound > 0)
+    # An asymptotic bound far above any possible regret would only flatten the curves.
+    drawn = bound.where(bound <= 2 * n)
+    value = regret / positive - 1 if y == "excess" else rows[y]
+    # Each quantity is affine in the regret.
+    slope = {
+        "regret": 1.0,
+        "failure_rate": 1 / n,
+        "scaled_regret": rows["scaled_regret"] / regret.where(regret != 0),
+        "excess": 1 / positive,
+        "successes": -1.0,
+        "arms": np.nan,
+    }[y]
+    fewest, most = rows["successes_low"], rows["successes_high"]
+    ranges = {"successes": (fewest, most), "failure_rate": (1 - most / n, 1 - fewest / n)}
+    low, high = ranges.get(y, (np.nan, np.nan))
+    return rows.assign(
+        y=value,
+        error=((rows["ci_high"] - regret) * slope).abs(),
+        low=low,
+        high=high,
+        bound=value + (drawn - regret) * slope,
+        asymptotic=asymptotic,
+    )
+
+
+def _proven_bound(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """The regret of each row's `bound` row, and whether its reservoir and world have none at all.
+
+    So one line never changes from one yardstick to the other.
+    """
+    world = rows[[*problem_columns(rows), *WORLD]].astype(object).fillna({"batch": 1}).map(str)
+    keys = [world[name] for name in world]
+    bounds = rows["regret"].where(rows["policy"] == BOUND)
+    at_horizon = bounds.groupby([*keys, rows["horizon"]]).transform("max")
+    return at_horizon, bounds.groupby(keys).transform("count") == 0
+
+
+def description(rows: pd.DataFrame, y: str) -> str:
+    """Of `measure`d rows' quantity. Any mathematics is between dollar signs."""
+    if y == "excess":
+        return f"regret in excess of the {'lower ' * bool(rows['asymptotic'].any())}bound"
+    if y != "scaled_regret":
+        return _LABELS[y]
+    exponents = set(rows["exponent"].dropna().round(6))
+    if len(exponents) != 1:
+        return "regret / its rate of growth"
+    simple = Fraction(exponent := exponents.pop()).limit_denominator(12)
+    if simple == Fraction(1, 2) and abs(simple - exponent) < 1e-5:
+        return r"regret / $\sqrt{n}$"
+    return f"regret / $n^{{{simple if abs(simple - exponent) < 1e-5 else f'{exponent:.3g}'}}}$"
+
+
+def among_best(rows: pd.DataFrame) -> pd.Series:
+    """Which rows have the least regret, or cannot be told from it at 95%."""
+    best = rows["regret"].idxmin()
+    # An exact value is right to 1e-8, and a single run says nothing of its spread.
+    widths = (rows["ci_high"] - rows["regret"]).fillna(math.inf)
+    widths = widths.mask(rows["method"] == "exact", 1e-8 * rows["regret"].abs())
+    # Cells are independent, so the half-widths of their difference add in squares.
+    return rows["regret"] - rows["regret"][best] <= np.hypot(widths, widths[best])
+
+
+def most_precise(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """Of the rows that agree on these columns, the exact one or else the one with the most runs."""
+    runs = rows["replicates"].astype(float).fillna(math.inf)
+    return rows.loc[runs.groupby([rows[name] for name in by], sort=False).idxmax()]
