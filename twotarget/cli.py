@@ -123,6 +123,18 @@ def plot(csv: tuple[Path, ...], **options: Any) -> None:
 
 
 @main.command()
+@CSVS
+@QUANTITY
+@click.option("-o", "--output", type=PATH, help="A .md or .tex file. Default: print Markdown.")
+@FORCE
+def table(csv: tuple[Path, ...], **options: Any) -> None:
+    """Tabulate saved results, with the best policies in bold."""
+    from twotarget.commands.table import table
+
+    table(csv, **options)
+
+
+@main.command()
 @CONFIG
 @key_flags("reservoir", "policy", "horizons", "m")
 @click.option("-o", "--output", metavar="FILE", help="Write CSV here, or - for standard output.")

@@ -18,6 +18,8 @@ class Outputs:
     def __post_init__(self) -> None:
         if not self.csv.name or self.csv.suffix.lower() in (".json", ".png", ".pdf", ".svg"):
             raise InputError("names the CSV file; its figure and manifest go beside it", "-o")
+        if self.csv.suffix.lower() in (".md", ".tex"):
+            raise InputError("names the CSV file; twotarget table makes a table from it", "-o")
 
     @property
     def manifest(self) -> Path:

@@ -15,9 +15,14 @@ from twotarget.output.columns import HEADERS
 PREVIOUS = "previous"
 
 SIGNATURE = "drawn by twotarget"
-"""In every figure's metadata."""
+"""In every figure's metadata, and in a comment that opens every table."""
 
-_OUR_TEXT = re.compile(rf'({"|".join(HEADERS)})[,\r\n]|\{{\s*"tool": "twotarget"'.encode())
+_OPENINGS = (
+    rf"({'|'.join(HEADERS)})[,\r\n]",
+    r'\{\s*"tool": "twotarget"',
+    f"(%|<!--) {SIGNATURE}",
+)
+_OUR_TEXT = re.compile("|".join(_OPENINGS).encode())
 
 
 def is_ours(path: Path) -> bool:

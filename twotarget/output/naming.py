@@ -15,7 +15,7 @@ ENDLESS = "endless supply"
 def titles_and_names(rows: pd.DataFrame, heading: list[str]) -> tuple[pd.Series, pd.Series]:
     """For `stated` rows: a title from the problem's `heading` columns, and a name from the rest."""
     problem = problem_columns(rows)
-    title = joined(f"{c}: " * (len(problem) > 1) + rows[c] for c in heading)
+    title = joined(f"{c}: " * (heading != problem) + rows[c] for c in heading)
     name = joined([*(rows[c] for c in problem if c not in heading), _policies(rows)])
 
     # A label that all the rows under a title share, and no others do, came from their reservoir.

@@ -52,9 +52,14 @@ def aligned(table: pd.DataFrame, most: int | None = None) -> str:
     return "\n".join(lines)
 
 
+def printable(text: str) -> str:
+    """A user's text on one line."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
 def _cell(value: object) -> str:
     if isinstance(value, str):
-        text = "".join(c if c.isprintable() else " " for c in value)
+        text = printable(value)
         return text if len(text) <= 60 else text[:57] + "..."
     if pd.isna(value):
         return ""

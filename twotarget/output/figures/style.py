@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from twotarget.errors import InputError
 from twotarget.output.figures import fonts
 from twotarget.output.files import SIGNATURE
+from twotarget.output.report import printable
 
 # Okabe and Ito's colour-blind-safe palette without its yellow, then four of Tol's muted one.
 COLOURS = (
@@ -49,7 +50,7 @@ _METADATA: dict[str, dict[str, str | None]] = {
 
 def literal(text: str, most: int = 60) -> str:
     """A user's text, cut to fit and safe from being read as mathematics."""
-    text = "".join(c if c.isprintable() else " " for c in text)
+    text = printable(text)
     if len(text) > most:
         text = f"{text[: most // 2]}…{text[-most // 2 :]}"
     return text.replace("$", r"\$")

@@ -1,0 +1,111 @@
+"""`twotarget table`."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.commands.made_up import made_up, row
+from tests.support import ROOT, cli, refusal, write
+from twotarget.output import results
+
+
+def cells(*rows, flags=""):
+    write("a.csv", results.to_csv(results.complete(made_up(*rows))))
+    lines = cli(f"table a.csv {flags}").stdout.split("\n\n")[0].splitlines()
+    header, _, *body = ([cell.strip() for cell in line[2:-2].split(" | ")] for line in lines)
+    return [header, *body]
+
+
+def test_the_best_is_bold_with_those_that_cannot_be_told_from_it():
+    assert cells(
+        row("bound", 11),
+        row("optimal", 12),
+        row("best", 20, error=3),
+        row("close", 24.9, error=4),  # The difference has a half-width of 5.
+        row("behind", 25.1, error=4),
+        row("exact", 23.1),
+        row("exact", 19, error=9),
+        row("exact", 1234.56, 10**6),
+        row("p(c=2)", 1300, 10**6, error=0.123, best_of="p(c=[1,2])"),
+    ) == [
+        ["reservoir", "policy", "n = 100", "n = 1e6"],
+        ["uniform", "bound", "11.00", ""],
+        ["", "optimal", "12.00", ""],
+        ["", "best", "**20.0 ± 3.0**", ""],
+        ["", "close", "**24.9 ± 4.0**", ""],
+        ["", "behind", "25.1 ± 4.0", ""],
+        ["", "exact", "23.10", "**1,235**"],
+        ["", "p, best c", "", "1,300.00 ± 0.12"],
+    ]
+
+
+def test_each_reservoir_and_world_has_its_own_contest():
+    worlds = [{}, {"supply": "all"}, {"reservoir": "beta(1,2)"}]
+    rows = [row(p, 20 * i + (p == "ab"[i % 2]), **w) for i, w in enumerate(worlds, 1) for p in "ab"]
+    assert cells(*rows)[1:] == [
+        ["uniform, endless supply", "a", "**20.00**"],
+        ["", "b", "21.00"],
+        ["uniform, supply = all", "a", "41.00"],
+        ["", "b", "**40.00**"],
+        ["beta(1,2), endless supply", "a", "**60.00**"],
+        ["", "b", "61.00"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("y", "expected"),
+    [
+        ("successes", ["**80.00 (70.00 to 85.00)**", "70.0 ± 2.0"]),
+        ("excess", ["**100.0%**", "200% ± 20%"]),
+        ("arms", ["7.000", "7.000"]),
+    ],
+)
+def test_other_quantities(y, expected):
+    rows = [row("a", 20, successes_low=70, successes_high=85), row("b", 30, error=2)]
+    assert [line[2] for line in cells(*rows, flags=f"--y {y}")[1:]] == expected
+
+
+def test_policies_for_a_game_compete():
+    games = results.read_csv(ROOT / "tests/stored/format-1/game.csv")
+    write("g.csv", results.to_csv(games.assign(game="spam", opponent=["worst", "[1,0]"] * 2)))
+    assert cli("table g.csv").stdout.count("**") == 4
+
+
+def test_labels_stay_text():
+    rows = [row("a", 20, label="[*a*|<b>$x_1$\n50% & #β\\{"), row("b", 30, error=2)]
+    assert cells(*rows)[1][1] == r"\[\*a\*\|\<b>\$x\_1\$ 50% \& #β\\{"
+    cli("table a.csv -o a.tex")
+    lines = [" ".join(line.split()) for line in Path("a.tex").read_text("utf-8").splitlines()]
+    assert lines[2:] == [
+        r"\begin{tabular}{llr}",
+        r"\hline",
+        r"reservoir & policy & n = 100 \\",
+        r"\hline",
+        r"uniform & {[}{*}a{*}\textbar{}$<$b$>$\$x\_1\$ 50\% \& \#$\beta$\textbackslash{}\{"
+        r" & \textbf{20.00} \\",
+        r"& b & 30.0 $\pm$ 2.0 \\",
+        r"\hline",
+        r"\end{tabular}",
+    ]
+
+
+@pytest.mark.parametrize("name", ["t.md", "t.tex"])
+def test_no_table_is_lost(name):
+    cells(row("a", 20))
+    write(name, "my paper")
+    assert "--force" in refusal(f"table a.csv -o {name}")
+    cli(f"table a.csv -o {name} --force")
+    assert not cli(f"table a.csv -o {name}").stderr
+    edited = write(name, Path(name).read_text("utf-8") + "my note").read_bytes()
+    assert "previous" in cli(f"table a.csv -o {name}").stderr
+    assert Path("previous", name).read_bytes() == edited
+    assert "twotarget table" in refusal(f"run --horizons 10 -o {name}")
+
+
+def test_what_table_refuses():
+    cells(row("a", 20, lower_bound=None))
+    assert ".md or .tex" in refusal("table a.csv -o a.txt")
+    assert "no row has a value for excess" in refusal("table a.csv --y excess")
+    assert "games and for reservoirs" in refusal(
+        f"table a.csv {ROOT}/tests/stored/format-1/game.csv"
+    )

@@ -1,0 +1,24 @@
+"""`twotarget table`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from twotarget.commands.saving import save
+from twotarget.output import files, manifest, markup, results
+from twotarget.output.bundle import sibling
+from twotarget.output.comparison import compare
+
+
+def table(paths: Sequence[Path], y: str | None, output: Path | None, force: bool) -> None:
+    rows = results.read_all(paths)
+    saved = manifest.saved_axes(sibling(paths[0], ".json"))
+    comparison = compare(rows, y or saved.get("y", "regret"))
+    if output is None or str(output) == "-":
+        click.echo(markup.markdown(comparison), nl=False)
+        return
+    text = markup.render(comparison, output)
+    with files.claim([output], paths, force):
+        save(output, text)
+    click.echo(f"Wrote {output}")

@@ -1,0 +1,80 @@
+"""Policies against horizons, as the cells of a table for a paper."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from twotarget.errors import InputError
+from twotarget.output import naming, parameters, quantities
+from twotarget.output.columns import WORLD, problem_columns
+
+NAMES = 2
+"""The columns that name a row: its block and its policy. The rest hold numbers."""
+
+
+class Entry(NamedTuple):
+    text: str = ""
+    bold: bool = False
+
+
+@dataclass(frozen=True)
+class Comparison:
+    header: list[Entry]
+    rows: list[list[Entry]]
+    caption: str
+    """Ours, so that any dollar signs in it enclose mathematics."""
+
+
+def compare(results: pd.DataFrame, y: str) -> Comparison:
+    """A block of rows for each problem and world. Policies compete within a block's column."""
+    stated, problem = parameters.stated(results), problem_columns(results)
+    title, name = naming.titles_and_names(stated, problem)
+    block = naming.joined([title, *(naming.condition(stated, column) for column in WORLD)])
+    rows = quantities.measure(results, y).assign(block=block, name=name).dropna(subset="y")
+    if rows.empty:
+        raise InputError(f"no row has a value for {y}")
+    rows = quantities.most_precise(rows, ["block", "name", "horizon"])
+    bold = _winners(rows) if y != "arms" else set()
+
+    horizons = sorted(set(rows["horizon"]))
+    body = []
+    for heading, group in rows.groupby("block", sort=False):
+        for i, (policy, series) in enumerate(group.groupby("name", sort=False)):
+            found = {r.horizon: Entry(_text(r, y), r.Index in bold) for r in series.itertuples()}
+            names = [Entry("" if i else heading), Entry(policy)]
+            body.append(names + [found.get(n, Entry()) for n in horizons])
+    header = [", ".join(problem), "policy", *(f"n = {naming.count(str(n))}" for n in horizons)]
+    return Comparison([Entry(text) for text in header], body, _caption(rows, y, bool(bold)))
+
+
+def _winners(rows: pd.DataFrame) -> set[int]:
+    # A reference curve has successes but tries no arms. It is no policy, so it cannot win.
+    players = rows[rows["arms"].notna() | rows["successes"].isna()]
+    contests = (group for _, group in players.groupby(["block", "horizon"]) if len(group) > 1)
+    return {index for group in contests for index in group.index[quantities.among_best(group)]}
+
+
+def _text(row: Any, y: str) -> str:
+    """To the second digit of its interval's half-width, or else to four digits."""
+    scale, unit = (100, "%") if y == "excess" else (1, "")
+    size, digits = (row.error, 2) if row.error > 0 else (abs(row.y), 4)
+    places = max(0, digits - 1 - math.floor(math.log10(scale * size))) if size else 0
+
+    def number(value: float) -> str:
+        return f"{scale * value:z,.{places}f}{unit}".replace("-", "−")
+
+    text = number(row.y) + (f" ± {number(row.error)}" if row.error >= 0 else "")
+    return text + (f" ({number(row.low)} to {number(row.high)})" if row.high >= row.low else "")
+
+
+def _caption(rows: pd.DataFrame, y: str, bold: bool) -> str:
+    quantity = quantities.description(rows, y)
+    parts = [
+        (True, f"{quantity[0].upper()}{quantity[1:]}."),
+        (rows["error"].notna().any(), "After ±, the half-width of a 95% interval."),
+        (rows["low"].notna().any(), "In brackets, the range that the data leave open."),
+        (bold, "In bold, the best and those that cannot be told from it."),
+    ]
+    return " ".join(text for present, text in parts if present)
