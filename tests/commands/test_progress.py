@@ -7,8 +7,10 @@ import time
 
 import pytest
 
+import twotarget
 from twotarget import progress
 from twotarget.commands.classify import classify
+from twotarget.running.tasks import Task
 
 
 class Terminal(io.StringIO):
@@ -17,17 +19,17 @@ class Terminal(io.StringIO):
 
 
 @pytest.fixture
-def terminal(monkeypatch):
-    def attach(delay):
-        monkeypatch.setattr(progress, "DELAY", delay)
-        monkeypatch.setattr(sys, "stderr", Terminal())
-        return sys.stderr
+def attach(monkeypatch):
+    def attach(screen):
+        monkeypatch.setattr(progress, "DELAY", 0.02)
+        monkeypatch.setattr(sys, "stderr", screen)
+        return screen
 
     return attach
 
 
-def test_the_clock_moves_during_one_long_task(terminal):
-    screen, deadline = terminal(delay=0.05), time.monotonic() + 20
+def test_the_clock_moves_during_one_long_task(attach):
+    screen, deadline = attach(Terminal()), time.monotonic() + 20
     with progress.progress_bar("Running", quiet=False) as report:
         report(10, 0)
         while not re.search(r"00:(?!00)\d\d gone", screen.getvalue()):
@@ -35,8 +37,17 @@ def test_the_clock_moves_during_one_long_task(terminal):
             time.sleep(0.05)
 
 
-def test_classify_shows_its_progress(terminal, monkeypatch):
-    screen = terminal(delay=0.01)
+def test_classify_shows_its_progress(attach, monkeypatch):
+    screen = attach(Terminal())
     monkeypatch.setattr("twotarget.games.classify.observable", lambda *pair: not time.sleep(0.15))
     classify(None, {"game": ["spam(0.123)"]}, None, force=False)
     assert "Judging neighbours  50%" in screen.getvalue()
+
+
+@pytest.mark.parametrize(("screen", "shown"), [(Terminal, True), (io.StringIO, False)])
+def test_a_runs_progress_shows_on_a_terminal_and_not_in_a_log(screen, shown, attach, monkeypatch):
+    attach(screen())
+    perform = Task.perform
+    monkeypatch.setattr(Task, "perform", lambda task: time.sleep(0.3) or perform(task))
+    twotarget.run(horizons=10, jobs=1)
+    assert ("Running" in sys.stderr.getvalue()) == shown

@@ -1,7 +1,6 @@
 """Real processes, signals and a real Dask cluster on 127.0.0.1."""
 
 import os
-import pty
 import resource
 import signal
 import socket
@@ -136,17 +135,6 @@ def test_a_full_disk_leaves_the_earlier_results_whole():
     assert process.returncode == 1
     assert snapshot() == before
     cli(line)
-
-
-def test_progress_shows_on_a_terminal_and_not_in_a_log(tmp_path):
-    write("p.py", SLOW.format(folder=str(tmp_path)).replace("pass", "time.sleep(0.002)"))
-    line = "run --plugin p.py --policy slow --horizons 20 --replicates 40 --jobs 1 -o -"
-    ours, theirs = pty.openpty()
-    command = ["sh", "-c", f'stty cols 80 rows 9 <&2; "{sys.executable}" -m twotarget {line}']
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=theirs, check=True)
-    os.set_blocking(ours, False)
-    assert b"%|" in os.read(ours, 10_000)
-    assert launch(line).communicate()[1] == ""
 
 
 @pytest.fixture
