@@ -61,7 +61,7 @@ def _proven_bound(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
 
     So one line never changes from one yardstick to the other.
     """
-    world = rows[[*problem_columns(rows), *WORLD]].astype(object).fillna({"batch": 1}).map(str)
+    world = rows[[*problem_columns(rows), *WORLD]].fillna({"batch": 1}).astype(object).map(str)
     keys = [world[name] for name in world]
     bounds = rows["regret"].where(rows["policy"] == BOUND)
     at_horizon = bounds.groupby([*keys, rows["horizon"]]).transform("max")
