@@ -1,72 +1,96 @@
-"""The reservoir that a catalogue of items' counts describes."""
+"""The reservoir that a catalogue of items' counts describes.
+
+A schedule that waits for a rate which no item has drops the real winners, and that costs far more
+than underrating the best items does. So the reservoir claims only what most fits to resamples of
+the items agree on. What there is to gain over an arm of mean u is E[(θ − u)⁺], and at each u the
+reservoir takes a low percentile of that.
+"""
 
 import numpy as np
 
-from twotarget.arrays import Floats
+from twotarget.arrays import Floats, digest
 from twotarget.bandit.reservoirs.atoms import Discrete
+from twotarget.bandit.reservoirs.fits import Fits
+from twotarget.bandit.reservoirs.records import Records, angle
 from twotarget.errors import InputError
+
+RESAMPLES = 60
+
+CAUTION = 0.2
+"""The percentile. An item is missing from 37% of resamples, so no claim rests on one alone."""
+
+CLEAR_WIN = 7.0
+"""The held-out log-likelihood by which smooth fits must win, since their tails promise more."""
+
+PLAUSIBLE = 2.0
+"""A difference in log-likelihood that is too small to rule a law out."""
+
+REACH = 0.3
+"""How far beyond θ* an unseen item lies on average, as a share of θ*'s lead over the mean."""
 
 
 class Counts(Discrete):
-    """Items' rates, estimated from noisy counts: one success in one trial is no perfect arm.
-
-    Each item gets its posterior mean under a fitted Beta(a, b). Posterior means vary less than the
-    rates that they estimate, so they are then stretched to the fitted variance.
-    """
+    """Items' rates, estimated from noisy counts: one success in one trial is no perfect arm."""
 
     def __init__(self, successes: Floats, trials: Floats) -> None:
-        # Sorted distinct records make the result independent of the order of the rows.
-        records, items = np.unique(successes + 1j * trials, return_counts=True)
-        successes, trials, weights = records.real, records.imag, items / items.sum()
-        self.a, self.b = a, b = fit_beta(successes, trials, weights)
-        rates = (successes + a) / (trials + a + b)
-        tried = trials > 0
-        centre = np.average(rates[tried], weights=weights[tried])
-        spread = np.average((rates[tried] - centre) ** 2, weights=weights[tried])
-        if spread > 1e-30:
-            fitted = a * b / ((a + b) ** 2 * (a + b + 1))
-            rates[tried] = centre + (rates[tried] - centre) * np.sqrt(fitted / spread)
-        super().__init__(np.clip(rates, 0, 1), weights)
+        import scipy.linalg  # noqa: F401 (Only a library that is loaded can be limited.)
+        from threadpoolctl import threadpool_limits
+
+        if trials.max() < 2:
+            raise InputError("no item has two trials, so the counts cannot show how items differ")
+        if not successes.any() or (successes == trials).all():
+            raise InputError("every trial had the same result, so no rates can be fitted")
+        self.items = int(np.count_nonzero(trials))
+        # BLAS rounds differently on different numbers of threads.
+        with threadpool_limits(1):
+            fits = Fits(Records.of(successes, trials), np.random.default_rng(0))
+            shares = fits.shares(CLEAR_WIN)
+            laws = fits.resampled(RESAMPLES, 1, shares)
+            rates = fits.rates.clip(max=fits.ceiling())
+            super().__init__(*_cautious(rates, laws, fits.mean(), self.items))
+            self.resamples = _left_open(fits, self, self.items)
+        self.smooth_share = float(shares[1:].sum())
+        self.key += digest(np.array([other.key for other in self.resamples]))
 
     def findings(self) -> dict[str, object]:
-        return super().findings() | {"fit": {"a": self.a, "b": self.b}}
+        fit = {"items": self.items, "smooth_share": self.smooth_share}
+        law = {"means": self.means.tolist(), "weights": self.weights.tolist()}
+        return super().findings() | {"fit": fit | law}
 
 
-def fit_beta(successes: Floats, trials: Floats, weights: Floats) -> tuple[float, float]:
-    """The a and b of greatest beta-binomial likelihood."""
-    from scipy.optimize import brentq
-    from scipy.special import digamma
+def _cautious(rates: Floats, laws: Floats, mean: float, items: int) -> tuple[Floats, Floats]:
+    """The law with this mean whose E[(θ − u)⁺] follows the low percentile of the laws'."""
+    from scipy.optimize import isotonic_regression
 
-    if trials.max() < 2:
-        raise InputError("no item has two trials, so the counts cannot show how items differ")
-    if not successes.any() or (successes == trials).all():
-        raise InputError("every trial had the same result, so no rates can be fitted")
+    u = np.unique(np.append(rates[~np.isclose(rates, mean, rtol=1e-6, atol=0)], mean))
+    gains = np.quantile(laws @ np.maximum(rates[:, None] - u, 0), CAUTION, axis=0)
+    gains = np.append(mean - u[0], np.maximum(gains, mean - u)[1:])
+    # A law's curve is convex, with slope −P(θ > u). This takes the highest one below the gains.
+    above = isotonic_regression(-np.diff(gains) / np.diff(u), weights=np.diff(u), increasing=False)
+    above = np.concatenate([[1], above.x.clip(0, 1), [0]])
+    # N items cannot show what is rarer than one in N, so that share becomes one atom, θ*.
+    best, rest = -np.diff(np.minimum(above, 1 / items)), -np.diff(np.maximum(above, 1 / items))
+    best, rest = (np.where(part > 1e-6 / items, part, 0) for part in (best, rest))
+    top = np.clip(best @ u * items, *u[best > 0][[0, -1]])
+    return np.append(u, top), np.append(rest, 1 / items)
 
-    def tally(counts: Floats) -> tuple[Floats, Floats]:
-        values, where = np.unique(counts, return_inverse=True)
-        return values, np.bincount(where, weights).astype(float)
 
-    wins, losses, pulls = tally(successes), tally(trials - successes), tally(trials)
+def _left_open(fits: Fits, cautious: Discrete, items: int) -> tuple[Discrete, ...]:
+    """Laws that the data cannot rule out.
 
-    def score(x: float, counts: tuple[Floats, Floats]) -> float:
-        return float((counts[1] * (digamma(x + counts[0]) - digamma(x))).sum())
-
-    def best_mean(size: float) -> float:
-        def slope(mean: float) -> float:
-            return score(size * mean, wins) - score(size * (1 - mean), losses)
-
-        return brentq(slope, 1e-15, 1 - 1e-15, xtol=1e-18)
-
-    def slope(log_size: float) -> float:
-        size = np.exp(log_size)
-        return score(size * best_mean(size), wins) - score(size, pulls)
-
-    # The size a + b runs off to 0 if items always or never succeed, and to ∞ if they are all alike.
-    log_sizes = np.arange(-7.0, 19)
-    falling = next((i for i, x in enumerate(log_sizes) if slope(x) <= 0), None)
-    if falling:
-        size = np.exp(brentq(slope, log_sizes[falling - 1], log_sizes[falling]))
-    else:
-        size = np.exp(log_sizes[-1 if falling is None else 0])
-    mean = best_mean(size)
-    return float(size * mean), float(size * (1 - mean))
+    Plain resamples vary too little where it matters, at the top: they never hold an item better
+    than the best, and they all inherit the sample's false peaks. So these are half the size, a
+    third have their top levelled, and a third gain one item from beyond θ*.
+    """
+    laws = fits.resampled(RESAMPLES, 0.5, fits.shares(PLAUSIBLE))
+    top, mean = angle(np.array([cautious.top, fits.mean()]))
+    levels = (np.arange(RESAMPLES // 3) + 0.5) / (RESAMPLES // 3)
+    unseen = np.sin(np.minimum(top - REACH * (top - mean) * np.log(levels), np.pi / 2)) ** 2
+    return (
+        *(Discrete(fits.rates, law) for law in laws[::3]),
+        *(Discrete(*fits.levelled(law, PLAUSIBLE)) for law in laws[1::3]),
+        *(
+            Discrete(np.append(fits.rates, rate), np.append(law, 1 / items))
+            for law, rate in zip(laws[2::3], unseen, strict=True)
+        ),
+    )
