@@ -1,52 +1,97 @@
 """Catalogues as people save them."""
 
+import gzip
+import io
 import json
+import os
+import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import twotarget
 from tests.support import cli, refusal, write
+from twotarget.bandit.reservoirs.atoms import Discrete
+from twotarget.config.tables import counts, read_table
 from twotarget.config.values import File
 from twotarget.plan.catalogue import catalogue
 
-ROWS = [(3, 40), (0, 12), (150, 1200), (9, 31), (1000, 2000)]
+ROWS = [("a", 3, 40), ("b", 0, 12), ("c", 150, 1200), ("d", 9, 31), ("e", 1000, 2000)]
+COUNTS = sorted(row[1:] for row in ROWS)
 RATES = "rate\n0.045\n0.5\n0.007\n"
+DAILY = "day,ad,successes,trials\n1,A,50,1000\n2,A,5,1000\n1,B,5,1000\n2,B,50,1000\n"
 
 
 def read(text, **columns):
     return catalogue(File("items.csv", write("items.csv", text)), **columns)
 
 
-def counts(line, header="item,successes,trials", rows=ROWS):
+def sheet(line="{},{},{}", header="item,successes,trials", rows=ROWS):
     return "\n".join([header, *(line.format(*row) for row in rows)]) + "\n"
+
+
+def log():
+    lines = [f"{name},{int(i < wins)}" for name, wins, pulls in ROWS for i in range(pulls)]
+    return "\n".join(["item,click", *np.random.default_rng(0).permutation(lines)]) + "\n"
+
+
+def workbook():
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("[Content_Types].xml", "<Types/>")
+        archive.writestr("xl/workbook.xml", "<workbook/>")
+    return content.getvalue()
+
+
+class Unfitted(Discrete):
+    """Shows the counts that a fit is given."""
+
+    def __init__(self, successes, trials):
+        self.counts = sorted(zip(successes.tolist(), trials.tolist(), strict=True))
+        super().__init__(successes / np.maximum(trials, 1), trials.clip(max=1))
+
+
+@pytest.fixture
+def unfitted(monkeypatch):
+    monkeypatch.setattr("twotarget.plan.catalogue.Counts", Unfitted)
+
+
+@pytest.fixture(params=[10**6, 4], ids=["whole", "chunked"])
+def chunks(request, monkeypatch):
+    monkeypatch.setattr("twotarget.config.sheets.CHUNK_CELLS", request.param)
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        counts("x;{};{}", "item;successes;trials"),
-        counts("x\t{}\t{}", "item\tsuccesses\ttrials"),
-        counts("x;{},0;{},00", "item;successes;trials"),
-        "\ufeff" + counts("{},{}", "successes,trials").replace("\n", "\r\n"),
-        counts("x,{},{}").replace("\n", "\r"),
-        counts("x,{},{}\n\n,,"),
-        "Clicks; by item, 2026\n\n" + counts("x,{},{}"),
-        "sep=;\n" + counts("x;{};{}", "item;successes;trials"),
-        counts("x, {} , {} ", "Item, Successes , TRIALS"),
-        counts('"Hats, ""red""\nand blue",{},{}'),
-        counts('{1},"a, b",{0},', "trials,note,successes,"),
-        counts('x,"{:,}","{:,}"'),
-        counts("x;{:,};{:,}", "item;successes;trials").replace(",", "."),
-        counts("café,{},{}").encode("cp1252"),
-        counts("x,{:.1f},{:.3e}"),
-        counts("x,{},{}", rows=ROWS[::-1]),
-        counts("x,{},{}") + "Total,1162,3283\n",
-        counts("Total Recall,{},{}", "item,successes,trials\nTOTAL (5 items),1162,3283"),
+        sheet("{};{};{}", "item;successes;trials"),
+        sheet("{}\t{}\t{}", "item\tsuccesses\ttrials"),
+        sheet("{};{},0;{},00", "item;successes;trials"),
+        "\ufeff" + sheet("{1},{2}", "successes,trials").replace("\n", "\r\n"),
+        sheet().replace("\n", "\r"),
+        sheet("{},{},{}\n\n,,"),
+        "Clicks; by item, 2026\n\n" + sheet(),
+        "sep=;\n" + sheet("{};{};{}", "item;successes;trials"),
+        sheet("{}, {} , {} ", "Item, Successes , TRIALS"),
+        sheet('"Hats, ""red""\nand {}",{},{}'),
+        sheet('{2},"a, {0}",{1},', "trials,note,successes,"),
+        sheet('{},"{:,}","{:,}"'),
+        sheet('{},"{:,.2f}","{:,}"'),
+        sheet("{};{:,};{:,}", "item;successes;trials").replace(",", "."),
+        sheet("{};{:_.2f};{:_}", "item;successes;trials").replace(".", ",").replace("_", "."),
+        sheet("{};{:_};{:_}", "item;successes;trials").replace("_", "\u202f"),
+        sheet("café {},{},{}").encode("cp1252"),
+        sheet("{}\t{}\t{}", "Report\nitem\tsuccesses\ttrials").encode("utf-16"),
+        sheet("{}\t{}\t{}", "item\tsuccesses\ttrials").encode("utf-16-le"),
+        sheet("{},{:.1f},{:.3e}"),
+        sheet(rows=ROWS[::-1]),
+        sheet("shoes,{},{},{}", "campaign,item,successes,trials"),
+        sheet("shoes,{1},{2},{2}", "campaign,successes,trials,Ad ID"),
+        sheet("{1},{2},0,$1.50,", "successes,trials,refunds,bid,note"),
     ],
 )
-def test_counts_read_as_the_clean_file(text):
-    assert read(text) == read(counts("x,{},{}"))
+def test_counts_read_as_the_clean_file(text, unfitted):
+    assert read(text).counts == COUNTS
 
 
 @pytest.mark.parametrize(
@@ -57,63 +102,196 @@ def test_counts_read_as_the_clean_file(text):
         "rate\n0,045\n0,5\n0,007\n",
         'item,rate\na,"4,5%"\nb,.5\nc,7E-03',
         "rate\n0.007\n0.045\n0.5\n",
+        "item;rate\na;4,5\u00a0%\nb;50\u202f%\nc;0,7\u00a0%\n",
+        "item;rate\na;4,5\u00a0%\nb;50\u00a0%\nc;0,7\u00a0%\n".encode("cp1252"),
+        "item,Rate (%)\na,4.5\nb,50%\nc,0.7\n",
+        "rate\n０．０４５\n５０％\n0.007\n",
+        RATES + "End of report\n",
     ],
 )
 def test_rates_read_as_the_clean_file(text):
-    assert read(text) == read(RATES)
-    assert read(text).top == 0.5
+    assert read(text) == Discrete(np.array([0.007, 0.045, 0.5]), np.ones(3))
 
 
-def test_named_columns():
-    assert read(
-        counts("{},{}", "Clicks,page views"), successes="clicks", trials="Page_Views"
-    ) == read(counts("x,{},{}"))
-    assert read(RATES.replace("rate", "ctr"), rate="CTR") == read(RATES)
+def test_named_columns(unfitted):
+    text = sheet(header="ad,Clicks,page views")
+    assert read(text, successes="clicks", trials="Page_Views").counts == COUNTS
+    text = sheet(header="article,succès,essais").encode("cp1252")
+    assert read(text, successes="succès", trials="essais").counts == COUNTS
+    for name in ("CTR", "CTR (%)"):
+        assert read("ad,CTR (%)\nA,0.45\nB,0.8\n", rate=name).means.tolist() == [0.0045, 0.008]
+
+
+def test_the_same_items_give_the_same_reservoir_in_any_form():
+    clean = read(sheet())
+    halves = [(name, wins // 2, pulls // 2) for name, wins, pulls in ROWS]
+    rest = [(f"{name} ", wins - wins // 2, pulls - pulls // 2) for name, wins, pulls in ROWS]
+    rates = [(name, wins / pulls, pulls) for name, wins, pulls in ROWS]
+    assert read(log(), rate="click", item="item", trials="1") == clean
+    assert read(sheet(rows=halves + rest), item="item") == clean
+    assert read(sheet("{},{:.2%},{}", "q,CTR,views", rates), rate="CTR", trials="views") == clean
+    assert read(sheet(rows=[*ROWS, ("new", 0, 0)])) == clean
+    assert read(sheet(rows=ROWS[1:])) != clean
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    ("text", "parameters", "expected"),
     [
-        ("successes,trials\n1,2\n\n5,4\n", 'row 4, column "successes": 5 is more than "trials"'),
-        ("title\nsuccesses,trials\n1,2\n0,-4\n", 'row 4, column "trials": -4 is negative'),
-        ("rate\n0.1\n4.5\n", 'row 3, column "rate": 4.5 is above 1'),
-        ("item,successes,trials\na,1,2\nb,,4\n", 'row 3, column "successes": the cell is empty'),
-        ("item,successes,trials\na,1,2\nb\n", 'row 3, column "successes": the cell is empty'),
-        ("item,rate\na,0.1\nb,n/a\n", 'row 3, column "rate": "n/a" is not a number'),
-        ("successes,trials\n1.5,2\n", 'row 2, column "successes": "1.5" is not a whole number'),
-        ("\nitem,successes,views\na,1,2\n", 'row 2, column "trials": not found'),
-        ("item,rate\na,0.5\nb,0,045\n", "row 3: more cells than the header"),
-        ("item,rate\nb,0,0,45\n", "row 2: more cells than the header"),
-        ("successes;trials\n1.000;2.000\n", "thousands separator"),
-        ('item,rate\na,0.1\n"b 5 inch,0.2\n"c",0.3\n', "row 3: a quote opens here"),
-        ("rate,rate\n0.1,0.2\n", "two columns have this name"),
-        ("successes,trials\n", "rows of data"),
-        ("successes,trials\n1,1\n0,1\n", "no item has two trials"),
-        ("successes,trials\n0,5\n0,9\n", "every trial had the same result"),
-        (RATES.encode("utf-16"), "must be UTF-8"),
-        (b"PK\x03\x04\x00\xff", "must be UTF-8"),
+        (DAILY, {"item": "ad"}, [(55, 2000)] * 2),
+        (DAILY, {"item": "row"}, [(5, 1000)] * 2 + [(50, 1000)] * 2),
+        (
+            "item,won\nA,FALSE\nA,TRUE\nB,false\n",
+            {"successes": "won", "item": "item", "trials": "1"},
+            [(0, 1), (1, 2)],
+        ),
+        ("successes\n1\n2\n3\n", {"trials": "1e3"}, [(1, 1000), (2, 1000), (3, 1000)]),
+        ("ad,successes\na,6\nb,7\nAlle,13\n", {"trials": "10"}, [(6, 10), (7, 10)]),
+        ("successes,trials\n10.4,1000\n3,50\n", {}, [(3, 50), (10.4, 1000)]),
+        ("successes,trials\n10.125,1000\n3,50\n", {}, [(3, 50), (10.125, 1000)]),
+        ("rate,trials\n1.04%,1000\n4.78%,314\n100%,1\n", {}, [(1, 1), (10.4, 1000), (15, 314)]),
+        ("ad,rate,trials\nΣύνολο,3.3%,300\na,2%,100\nb,4%,200\n", {}, [(2, 100), (8, 200)]),
+        ("rate,trials\n2%,100\n4%,100\n9%,200\n", {}, [(2, 100), (4, 100), (18, 200)]),
+        ("successes,trials\n3,40\n3,40\n", {}, [(3, 40)] * 2),
+        ("successes,trials\n1,40\n2,40\n4,80\n", {}, [(1, 40), (2, 40), (4, 80)]),
     ],
 )
-def test_refusals_name_the_row_and_column(text, message):
+def test_rows_become_items(text, parameters, expected, unfitted, chunks):
+    assert read(text, **parameters).counts == expected
+
+
+def test_the_report_says_when_no_difference_can_be_claimed():
+    assert read(DAILY, item="ad").report == (
+        "items.csv: 4 rows, 2 items, mean rate 2.75%, too few or too alike to tell apart"
+    )
+
+
+def test_rates_that_are_known_exactly():
+    exact = read("ad,rate,trials\na,1,1\nb,0.25,4\n", trials="inf")
+    assert (exact.means.tolist(), exact.resamples) == ([0.25, 1], ())
+    assert exact.report == "items.csv: 2 rows, 2 items, mean rate 62.5%, taken as exact"
+
+
+@pytest.mark.parametrize(
+    ("text", "left_out"),
+    [
+        (sheet() + "Gesamt,1162,3283\n", "1 total (row 7)"),
+        (sheet() + ",1162,3283\n\nEnd of report", "1 closing line (row 9), 1 total (row 7)"),
+        (sheet() + "合計,1162,3283\n合計,1162,3283\n", "2 totals (from row 7)"),
+        (sheet(rows=[("", 1162, 3283), *ROWS]), "1 total (row 2)"),
+        (sheet(rows=[*ROWS[:2], ("Total: Eclipse", 1, 9), *ROWS[2:]]), "1 total (row 4)"),
+        (sheet() + "Total: Account,--,--\nTOTAL (5 items),7,9", "2 totals (from row 7)"),
+        (sheet() + "End of report\n© 2026\n", "2 closing lines (from row 7)"),
+    ],
+)
+@pytest.mark.parametrize("item", [None, "item"])
+def test_what_is_no_item_is_left_out_and_reported(text, left_out, item, unfitted, chunks):
+    found = read(text, item=item)
+    assert found.counts == COUNTS
+    assert found.report == f"items.csv: 5 rows, 5 items, mean rate 19.8%; left out {left_out}"
+
+
+def test_names_that_only_begin_like_totals_are_items(unfitted):
+    assert len(read(sheet() + "Sum (remix),1,9\nTotal Recall,2,9\n").counts) == 7
+
+
+@pytest.mark.parametrize("row", ["x,--,--", "x,N/A,7", "x,<10,7", "x,8,7", "x,-1,7", "x", "x,,7"])
+def test_bad_rows_are_refused_unless_skipped(row, unfitted, chunks):
+    text = sheet().replace("c,", f"{row}\nc,")
+    with pytest.raises(twotarget.InputError, match=r"row 4, column .*bad_rows: skip"):
+        read(text)
+    found = read(text, bad_rows="skip")
+    assert found.counts == COUNTS
+    assert found.report.endswith("left out 1 bad row (row 4)")
+
+
+def test_a_total_is_found_although_some_of_its_parts_are_unreadable(unfitted):
+    found = read(sheet() + "x,<10,<10\ny,0,0\nSumme,1164,3290\n", bad_rows="skip")
+    assert found.report.endswith("1 total (row 9), 1 bad row (row 7), 1 item with no trials")
+
+
+@pytest.mark.parametrize(
+    ("text", "parameters", "message"),
+    [
+        ("successes,trials\n1,2\n\n5,4\n", "", 'row 4, column "successes": 5 is more than "tri'),
+        ("title\nsuccesses,trials\n1,2\n0,-4\n", "", 'row 4, column "trials": -4 is negative'),
+        ("rate\n0.1\n4.5\n", "", 'row 3, column "rate": 4.5 is above 1'),
+        ("item,successes,trials\na,1,2\nb,,4\n", "", 'column "successes": the cell is empty'),
+        ("item,rate\na,0.1\nb,n/a\n", "", 'row 3, column "rate": "n/a" is not a number'),
+        ("rate\n0.1\nn/a\n", "", 'row 3, column "rate": "n/a" is not a number'),
+        ("successes,trials\n1,2.5\n", "", 'row 2, column "trials": "2.5" is not a whole number'),
+        ("\nitem,successes,views\na,1,2\n", "", 'row 2, column "trials": not found'),
+        ("item,rate\na,0.5\nb,0,045\n", "", "row 3: more cells than the header"),
+        ("item,rate\nb,0,0,45\n", "", "row 2: more cells than the header"),
+        ("successes;trials\n1;2.000\n", "", "thousands separator"),
+        ("successes;trials\n1.250;2000\n", "", "thousands separator"),
+        ('item,rate\na,0.1\n"b 5 inch,0.2\n"c",0.3\n', "", "row 3: a quote opens here"),
+        ("rate,rate\n0.1,0.2\n", "", "two columns have this name"),
+        ("successes,trials\n", "", "rows of data"),
+        ("successes,trials\n1,1\n0,1\n", "", "no item has two trials"),
+        ("successes,trials\n0,5\n0,9\n", "", "every trial had the same result"),
+        ("successes,trials\n--,5\n", "bad_rows=skip", "no row can be read"),
+        ("item,click\nA,0\nA,1\nB,0\n", "rate=click", "set item and trials: 1"),
+        ("click\n0\n1\n0\n", "rate=click,trials=1", "set item to the column"),
+        ("q,Clicks,Impressions,CTR\na,1,1,100%\nb,15,314,4.78%\n", "rate=CTR", "set trials to"),
+        (DAILY, "", 'row 3, column "ad": the same as in row 2, and no column tells the rows'),
+        (DAILY.replace("A", "7").replace("B", "8"), "", "set item to the column"),
+        (",ad,successes,trials,cost\n0,A,1,9,1.5\n1,A,2,9,2.5\n", "", "set item to the column"),
+        (DAILY, "item=advert", 'column "advert": not found'),
+        (DAILY + "3,,1,9\n", "item=ad", 'row 6, column "ad": the cell is empty'),
+        ("successes\n1\n7\n", "trials=5", "7 is more than trials, 5"),
+        (workbook(), "", "the file is a workbook"),
+        (gzip.compress(log().encode(), mtime=0), "", "the file is a gzip archive"),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "bytes",
+)
+def test_refusals_name_the_place_and_the_cause(text, parameters, message):
     write("items.csv", text)
-    refused = refusal("run --reservoir catalogue(items.csv) --policy tuned --horizons 10")
+    refused = refusal(f"run --reservoir catalogue(items.csv,{parameters}) --horizons 10")
     assert refused.startswith("items.csv: ")
     assert message in refused
 
 
-def test_an_item_with_no_trials_takes_the_fitted_mean():
-    before, after = read(counts("x,{},{}")), read(counts("x,{},{}", rows=[*ROWS, (0, 0)]))
-    assert sorted([*before.means, before.a / (before.a + before.b)]) == pytest.approx(after.means)
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"successes": "a", "rate": "b"}, "not both"),
+        ({"successes": "a", "trials": "A"}, "the same column"),
+        ({"successes": "a", "trials": "inf"}, "is for rates"),
+        ({"trials": "0"}, "from 1 to 1e15"),
+        ({"trials": "2.5"}, "not a whole number"),
+    ],
+)
+def test_parameters_that_cannot_be_right(parameters, message):
+    with pytest.raises(twotarget.InputError, match=message):
+        read(sheet(), **parameters)
+
+
+def test_an_item_that_returns_in_a_later_chunk_is_noticed(chunks):
+    with pytest.raises(twotarget.InputError, match='row 7, column "item": the same as in row 2'):
+        read(sheet() + "a,1,9\n")
+
+
+def test_a_pipe_is_refused_with_the_cause():
+    os.mkfifo("pipe")
+    assert "it is a pipe" in refusal("run --reservoir catalogue(pipe) --horizons 10")
+
+
+def test_other_tables_keep_a_sum_and_take_only_whole_numbers():
+    layout = {"outcome": counts}
+    table = read_table(write("o.csv", "1\n2\n3\n"), layout, bare=True)
+    assert table.columns["outcome"].tolist() == [1, 2, 3]
+    with pytest.raises(twotarget.InputError, match=r'"1.5" is not a whole number$'):
+        read_table(write("o.csv", "1\n1.5\n"), layout, bare=True)
 
 
 def test_the_manifest_records_the_fit_and_the_file():
-    write("items.csv", counts("x,{},{}"))
+    write("items.csv", DAILY)
     shown = cli(
-        "run --reservoir catalogue(items.csv) --policy tuned --horizons 100 --no-plot"
+        "run --reservoir catalogue(items.csv,item=ad) --policy tuned --horizons 100 --no-plot"
     ).stdout
     assert shown.index("successes") < shown.index("regret")
     manifest = json.loads(Path("results/run.json").read_text())
-    assert manifest["findings"][0]["fit"]["a"] == read(counts("x,{},{}")).a
+    assert manifest["findings"][0]["fit"]["means"] == pytest.approx([55 / 2000])
     assert manifest["inputs"]["items.csv"]["path"] == "../items.csv"
     assert cli("run results/run.json -o -").stdout == Path("results/run.csv").read_text()
     write("items.csv", RATES)

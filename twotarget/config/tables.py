@@ -1,197 +1,162 @@
-"""Columns of numbers from a CSV file as people save it."""
+"""Columns of numbers from a CSV file."""
 
-import csv
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import numpy as np
 
 from twotarget.arrays import Bools, Floats, Ints
+from twotarget.config.numbers import Reader, counts
+from twotarget.config.sheets import MAX_ROWS, Sheet, open_sheet, place
 from twotarget.errors import InputError, quote
 
-MAX_ROWS = 10**7
-HEADER_WITHIN = 200
+__all__ = ["BadCell", "Reader", "Table", "counts", "read_table"]
 
-_TOTAL = re.compile(r"^(grand )?(totals?|sum) *([:(].*)?$", re.IGNORECASE | re.MULTILINE)
+_TOTAL = re.compile(r"\n(?:(?:grand |sub-?)?totals? *(?:[:(].*)?|sum *:?)$", re.MULTILINE)
+"""Begins with a line break, which lets a search of a whole column skip from cell to cell."""
 
-Reader = Callable[[Sequence[str], str], Iterator[float]]
-"""Reads a column's distinct cells, given the file's delimiter. Raises ValueError at a bad one."""
+_PHRASE = re.compile(r"[^\W\d]{2}.*\s|\s.*[^\W\d]{2}")
+
+Labeller = Callable[[Sheet, Any], int | None]
+"""Chooses a column of labels, given the first rows of the columns that hold no wanted numbers."""
 
 
-@dataclass(frozen=True)
+class BadCell(InputError):
+    """A fault of one row, without which the rest of the file might be read."""
+
+
+@dataclass
 class Table:
     path: Path
+    layout: Mapping[str, Reader]
     rows: Ints
     """Row numbers, as a spreadsheet shows them."""
 
     columns: dict[str, Floats]
+    label: str = ""
+    labels: Ints | None = None
+    """Hashes of the cells in the column `label`. An empty one has 0; the rest vary by process."""
+
+    left_out: dict[str, Ints] = field(default_factory=dict)
+    """Row numbers, by what the rows were taken for."""
 
     def require(self, good: Bools, column: str, cause: str) -> None:
         if not good.all():
             row = int(good.argmin())
-            value = f"{self.columns[column][row]:.15g}"
-            raise _bad_cell(self.path, self.rows[row], column, f"{value} {cause}")
+            value = f"{self.columns[column][row]:.15g} " if column in self.columns else ""
+            raise BadCell(value + cause, place(self.path, self.rows[row], column))
+
+    def leave_out(self, unwanted: Bools, kind: str) -> None:
+        if unwanted.any():
+            self.left_out[kind] = np.union1d(self.left_out.get(kind, []), self.rows[unwanted])
+            self.rows = self.rows[~unwanted]
+            self.labels = None if self.labels is None else self.labels[~unwanted]
+            for name, column in self.columns.items():
+                self.columns[name] = column[~unwanted]
 
 
-def read_table(path: Path, *layouts: Mapping[str, Reader], bare: bool = False) -> Table:
-    """The columns of the first layout that a row of the file names. With `bare`, none need to."""
-    try:
-        with path.open("rb") as raw:
-            lines = sum(block.count(b"\n") for block in iter(lambda: raw.read(2**22), b""))
-        if lines > MAX_ROWS + HEADER_WITHIN:
-            raise InputError(f"the file is over the limit of {MAX_ROWS:,} rows", str(path))
-        # Only the wanted columns matter, and they are ASCII in any encoding but UTF-16.
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return _read_body(path, file, _find_header(path, file, layouts, bare))
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}") from None
-    except InputError:
-        raise
-    except (ValueError, csv.Error) as error:
-        raise InputError(f"not a readable CSV file: {str(error).strip()}", str(path)) from None
+def read_table(
+    path: Path,
+    *layouts: Mapping[str, Reader],
+    bare: bool = False,
+    lenient: bool = False,
+    labeller: Labeller | None = None,
+) -> Table:
+    """The columns of the first layout that a row of the file names. With `bare`, none need to.
+
+    Rows that are named as totals are left out, as are lines of text at the end. A cell that cannot
+    be read is refused, or with `lenient` is NaN.
+    """
+    with open_sheet(path, layouts, bare) as sheet:
+        layout = next(layout for layout in layouts if all(map(sheet.has, layout)))
+        body = _Body(sheet, layout, labeller)
+        for chunk in sheet.chunks():
+            body.add(chunk)
+    table = body.table()
+    if body.fault and body.fault[0] <= table.rows[-1] and not lenient:
+        row, column, cause = body.fault
+        raise BadCell(cause, place(path, row, column))
+    return table
 
 
-@dataclass(frozen=True)
-class _Header:
-    row: int
-    delimiter: str
-    names: list[str]
-    layout: Mapping[str, Reader]
+class _Body:
+    """The rows below the header. They come a chunk at a time, since text takes much memory."""
 
+    def __init__(self, sheet: Sheet, layout: Mapping[str, Reader], labeller: Labeller | None):
+        self._sheet, self._layout, self._labeller = sheet, layout, labeller
+        self._wanted = {name: sheet.column(name) for name in layout}
+        self._label: int | None = None
+        self._totals: list[int] = []
+        self._rows = np.empty(sheet.most_rows, np.int32)
+        self._labels = np.empty(sheet.most_rows, np.int64)
+        self._columns = {name: np.empty(sheet.most_rows) for name in layout}
+        self._filled = self._last_row = 0
+        self.fault: tuple[int, str, str] | None = None
+        """The first bad cell's row, column and cause."""
 
-def _fold(name: str) -> str:
-    return " ".join(name.casefold().replace("_", " ").split())
-
-
-def _find_header(
-    path: Path, file: TextIO, layouts: Sequence[Mapping[str, Reader]], bare: bool
-) -> _Header:
-    """Leaves the file just past the header."""
-    nearest = (0, 1, next(iter(layouts[0])))
-    for delimiter in ",;\t|":
-        file.seek(0)
-        records = csv.reader(
-            iter(lambda: file.readline(2**20), ""), delimiter=delimiter, skipinitialspace=True
-        )
-        for row, cells in enumerate(islice(records, HEADER_WITHIN), 1):
-            names = [_fold(cell) for cell in cells]
-            for layout in layouts:
-                missing = [name for name in layout if _fold(name) not in names]
-                if not missing:
-                    # Under a lone heading, a comma is a decimal comma.
-                    return _Header(row, delimiter if len(names) > 1 else ";", names, layout)
-                if len(layout) - len(missing) > nearest[0]:
-                    nearest = (len(layout) - len(missing), row, missing[0])
-    if bare:
-        file.seek(0)
-        return _Header(0, ",", [_fold(name) for name in layouts[0]], layouts[0])
-    wanted = ", or ".join(" and ".join(map(quote, layout)) for layout in layouts)
-    cause = f"not found; the file must be UTF-8 CSV, with a header row that names {wanted}"
-    raise _bad_cell(path, nearest[1], nearest[2], cause)
-
-
-def _read_body(path: Path, file: TextIO, header: _Header) -> Table:
-    import pandas as pd
-
-    for name in header.layout:
-        if header.names.count(_fold(name)) > 1:
-            raise _bad_cell(path, header.row, name, "two columns have this name")
-    chunks = pd.read_csv(
-        file,
-        sep=header.delimiter,
-        names=range(len(header.names) + 1),  # With one to spare.
-        dtype=object,
-        na_filter=False,
-        skip_blank_lines=False,
-        skipinitialspace=True,
-        chunksize=500_000,
-    )
-    rows: list[Ints] = []
-    columns: dict[str, list[Floats]] = {name: [] for name in header.layout}
-    for chunk in chunks:
+    def add(self, chunk: Any) -> None:
+        names = chunk[0].tolist()
+        if _TOTAL.search("\n".join(["", *names]).lower()):
+            named = np.array([bool(_TOTAL.fullmatch(f"\n{name.lower()}")) for name in names])
+            self._totals.extend(chunk.index[named])
+            chunk = chunk[~named]
         if chunk.empty:
-            break
-        _check_shape(path, chunk, header)
-        chunk = chunk[_is_item(chunk)]
-        rows.append(chunk.index.to_numpy() + header.row + 1)
-        for name, reader in header.layout.items():
-            codes, cells = pd.factorize(chunk[header.names.index(_fold(name))].to_numpy())
-            numbers: list[float] = []
+            return
+        if self._labeller and not self._filled:
+            self._label = self._labeller(self._sheet, chunk.drop(columns=self._wanted.values()))
+        part = slice(self._filled, self._filled + len(chunk))
+        self._rows[part], self._filled = chunk.index, part.stop
+        if self._label is not None:
+            labels = map(str.strip, chunk[self._label].tolist())
+            self._labels[part] = np.fromiter(map(hash, labels), np.int64)
+        for name, column in self._wanted.items():
+            self._columns[name][part] = self._numbers(name, chunk[column])
+        self._last_row = next(self._data_rows_from_the_end(chunk), self._last_row)
+
+    def table(self) -> Table:
+        rows = self._rows[: self._filled]
+        if not 0 < (rows <= self._last_row).sum() <= MAX_ROWS:
+            cause = f"the file needs between 1 and {MAX_ROWS:,} rows of data"
+            raise InputError(cause, str(self._sheet.path))
+        columns: dict[str, Floats] = {
+            name: column[: len(rows)] for name, column in self._columns.items()
+        }
+        table = Table(self._sheet.path, self._layout, rows, columns)
+        if self._label is not None:
+            table.label = self._sheet.headings[self._label].strip()
+            table.labels = self._labels[: len(rows)]
+        if self._totals:
+            table.left_out["total"] = np.array(self._totals)
+        table.leave_out(table.rows > self._last_row, "closing line")
+        return table
+
+    def _numbers(self, name: str, column: Any) -> Floats:
+        import pandas as pd
+
+        codes, distinct = pd.factorize(column.to_numpy())
+        cells = list(map(str.strip, distinct))
+        read = self._layout[name](cells, self._sheet.delimiter)
+        numbers, first_bad = [], None
+        for cell in cells:
             try:
-                for number in reader([cell.strip() for cell in cells], header.delimiter):
-                    numbers.append(number)
+                numbers.append(read(cell))
             except ValueError as error:
-                cell, row = cells[len(numbers)].strip(), rows[-1][(codes == len(numbers)).argmax()]
-                cause = f"{quote(cell)} {error}" if cell else "the cell is empty"
-                raise _bad_cell(path, row, name, cause) from None
-            columns[name].append(np.array(numbers, float)[codes])
-    if not 0 < sum(map(len, rows)) <= MAX_ROWS:
-        raise InputError(f"the file needs between 1 and {MAX_ROWS:,} rows of data", str(path))
-    return Table(path, np.concatenate(rows), {k: np.concatenate(v) for k, v in columns.items()})
+                first_bad = first_bad or (len(numbers), error)
+                numbers.append(np.nan)
+        if first_bad:
+            code, reason = first_bad
+            row = column.index[(codes == code).argmax()]
+            if not self.fault or row < self.fault[0]:
+                cause = f"{quote(cells[code])} {reason}" if cells[code] else "the cell is empty"
+                self.fault = row, name, cause
+        return np.array(numbers, float)[codes]
 
-
-def _is_item(chunk: Any) -> Bools:
-    """Not an empty row, and not a row of totals."""
-    item = (chunk.to_numpy() != "").any(axis=1)
-    if _TOTAL.search("\n".join(chunk[0].to_numpy())):
-        item &= [not _TOTAL.fullmatch(cell) for cell in chunk[0]]
-    return item
-
-
-def _check_shape(path: Path, chunk: Any, header: _Header) -> None:
-    """A stray delimiter shifts a row into the spare column, and a stray quote swallows rows."""
-
-    def refuse(row: int, cause: str) -> InputError:
-        return InputError(cause, f"{path}: row {header.row + 1 + row}")
-
-    # If the first row overflows even the spare column, pandas takes its first cells for an index.
-    overflowed = not isinstance(chunk.index[0], int | np.integer)
-    for row in [0] if overflowed else chunk.index[chunk[len(header.names)] != ""]:
-        cause = f'more cells than the header; put quotes around any that hold "{header.delimiter}"'
-        raise refuse(row, cause)
-    swallowed = re.compile(rf"{re.escape(header.delimiter)}[\d.,]+%?\n")
-    for _, cells in chunk.items():
-        if "\n" in "".join(cells.to_numpy()):
-            for row in cells.index[cells.str.contains(swallowed)]:
-                raise refuse(row, "a quote opens here and does not close in this row")
-
-
-def _bad_cell(path: Path, row: int, column: str, cause: str) -> InputError:
-    return InputError(cause, f"{path}: row {row}, column {quote(column)}")
-
-
-_DECIMAL = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+))(?:[eE]([+-]?\d{1,2}))?\s*(%?)", re.ASCII)
-_GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’\s])\d{3}(\1\d{3})*")
-
-
-def decimals(cells: Sequence[str], delimiter: str) -> Iterator[float]:
-    """Numbers with a decimal point or comma, or percentages."""
-    for cell in cells:
-        if not (match := _DECIMAL.fullmatch(cell)):
-            raise ValueError("is not a number")
-        yield float(f"{match[1].replace(',', '.')}e{int(match[2] or 0) - 2 * len(match[3])}")
-
-
-def counts(cells: Sequence[str], delimiter: str) -> Iterator[float]:
-    """Whole numbers. 12,000 is twelve thousand only if the file shows that the comma groups."""
-    grouped = [None if cell.isdigit() else _GROUPED.fullmatch(cell) for cell in cells]
-    marks = {m[1] for m in grouped if m and (m[2] or m[1] not in ".," or not m[0].endswith("000"))}
-    if any(cell.isdigit() for cell in cells):  # So the column is not padded with decimals.
-        marks |= {",", "."}
-    if delimiter == ",":
-        marks = marks - {"."} | {","}
-    for cell, match in zip(cells, grouped, strict=True):
-        if match and match[1] in marks:
-            yield float(cell.replace(match[1], ""))
-        elif match and cell.endswith("000"):
-            raise ValueError(
-                "may or may not hold a thousands separator; save the counts without one"
-            )
-        elif "%" in cell or (value := next(decimals([cell], delimiter))) % 1:
-            raise ValueError("is not a whole number")
-        else:
-            yield value
+    def _data_rows_from_the_end(self, chunk: Any) -> Iterator[int]:
+        """A line of text fills only the first cell. Where a number belongs, it must be a phrase."""
+        holds_numbers = 0 in self._wanted.values()
+        for row, first, *others in chunk[::-1].itertuples():
+            if any(others) or (holds_numbers and not _PHRASE.search(first.strip())):
+                yield row
