@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from threadpoolctl import threadpool_limits
 
-from twotarget.bandit.exact.ranges import rough_successes, spread, successes_range
+from twotarget.bandit.exact.ranges import GROWTH, rough_successes, spread, successes_range
 from twotarget.bandit.exact.routes import Exact
 from twotarget.bandit.reservoirs import discrete
 from twotarget.bandit.reservoirs.counts import Counts
@@ -95,7 +95,7 @@ def test_caution_leaves_the_mean_rate_alone():
 
 
 def test_neither_the_order_of_items_nor_threads_change_the_fit():
-    successes, trials = uneven()
+    successes, trials = np.multiply(uneven(), [[0.9], [1]])  # Fractions, whose sums round.
     with threadpool_limits(2):
         backwards = fit(successes[::-1], trials[::-1])
     assert backwards == fit(successes, trials)
@@ -173,6 +173,19 @@ def test_rough_successes_match_the_exact_engine(schedule, means, horizon):
     reservoirs = [discrete(means), discrete(means[1:])]
     expected = [exact(schedule, reservoir, horizon) for reservoir in reservoirs]
     assert rough_successes(schedule, reservoirs, horizon) == pytest.approx(expected, rel=5e-3)
+
+
+@pytest.mark.parametrize(
+    ("schedule", "means"),
+    [
+        (boundary(0.5, np.arange(1, 10_000)), [0] * 10_000 + [0.5]),
+        (Schedule({5000: 5000}), [0] * 100 + [0.495]),
+        (Schedule({5000: 5000, 20_000: 10**6}), [0, 0, 0.495]),
+    ],
+)
+def test_rough_successes_that_all_rest_on_a_borderline_arm_are_off_by_under_a_look(schedule, means):
+    [successes] = rough_successes(schedule, [discrete(means)], 50_000)
+    assert successes == pytest.approx(exact(schedule, discrete(means), 50_000), rel=GROWTH - 1)
 
 
 def test_a_long_schedule_at_a_long_horizon_tells_close_rates_apart():

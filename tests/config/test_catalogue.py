@@ -151,6 +151,7 @@ def test_the_same_items_give_the_same_reservoir_in_any_form():
         ("rate,trials\n1.04%,1000\n4.78%,314\n100%,1\n", {}, [(1, 1), (10.4, 1000), (15, 314)]),
         ("ad,rate,trials\nΣύνολο,3.3%,300\na,2%,100\nb,4%,200\n", {}, [(2, 100), (8, 200)]),
         ("rate,trials\n2%,100\n4%,100\n9%,200\n", {}, [(2, 100), (4, 100), (18, 200)]),
+        ("successes,trials\n2,20\n--,--\n3,30\n", {"bad_rows": "skip"}, [(2, 20), (3, 30)]),
         ("successes,trials\n3,40\n3,40\n", {}, [(3, 40)] * 2),
         ("successes,trials\n1,40\n2,40\n4,80\n", {}, [(1, 40), (2, 40), (4, 80)]),
     ],
