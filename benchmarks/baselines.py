@@ -52,20 +52,20 @@ def anytime(rng, horizon, m, runs):
     return totals
 
 
-def greedy(rng, wins, pulls, t):
-    return wins / pulls
+def greedy(wins, pulls, t):
+    return np.where(wins > 0, wins / pulls, -pulls)
 
 
-def ucb(rng, wins, pulls, t):
+def ucb(wins, pulls, t):
     return wins / pulls + np.sqrt(2 * math.log(t) / pulls)
 
 
-def ucb_f(rng, wins, pulls, t):
+def ucb_f(wins, pulls, t):
     x, level = wins / pulls, 2 * math.log(10 * math.log(t))
     return x + np.sqrt(2 * x * (1 - x) * level / pulls) + 3 * level / pulls
 
 
-def kl_ucb(rng, wins, pulls, t):
+def kl_ucb(wins, pulls, t):
     from scipy.special import rel_entr
 
     x = wins / pulls
@@ -77,26 +77,39 @@ def kl_ucb(rng, wins, pulls, t):
     return low
 
 
-def thompson(rng, wins, pulls, t):
-    return rng.beta(1 + wins, 1 + pulls - wins)
-
-
-def pool(index, rng, chances, horizon, arrivals=None):
+def pool(index, rng, chances, horizon, arrivals=None, batch=1):
     """numpy, batched over runs: `chances` holds each run's arms' chances of failure."""
     runs, arms = chances.shape
-    if arrivals is None:
-        arrivals = [] if index is thompson else range(1, arms + 1)
-    opening = {t: arm for arm, t in enumerate(arrivals)}
-    wins, pulls = np.zeros((2, runs, arms))
-    rows, known = np.arange(runs), arms - len(opening)
-    for t in range(1, horizon + 1):
-        if t in opening:
-            chosen, known = opening[t], known + 1
+    wins, pulls, known_wins, known = np.zeros((4, runs, arms))
+    due = np.arange(1, arms + 1) if arrivals is None else arrivals
+    rows, present = np.arange(runs), np.searchsorted(due, np.arange(horizon + 1), "right")
+    for t, count in enumerate(present[1:], 1):
+        if not known[0, count - 1]:  # Arms with no result are the same in every run.
+            chosen = np.where(known[0, :count], np.inf, pulls[0, :count]).argmin()
         else:
-            chosen = index(rng, wins[:, :known], pulls[:, :known], t).argmax(axis=1)
+            w, s = wins[:, :count], pulls[:, :count]
+            shown = known_wins[:, :count] * s / known[:, :count] if batch > 1 else w
+            chosen = index(shown, s, t).argmax(axis=1)
         wins[rows, chosen] += rng.random(runs) >= chances[rows, chosen]
         pulls[rows, chosen] += 1
+        if t % batch == 0:
+            known_wins, known = (wins.copy(), pulls.copy()) if batch > 1 else (wins, pulls)
     return horizon - wins.sum(axis=1)
+
+
+def thompson(rng, chances, horizon, batch=1, prior=(1, 1)):
+    """numpy, batched over runs, and over the pulls of a batch."""
+    runs, arms = chances.shape
+    (wins, losses), rows = np.zeros((2, runs, arms)), np.arange(runs)[:, None]
+    for start in range(0, horizon, batch):
+        shape = runs, min(batch, horizon - start), arms
+        chosen = rng.beta(prior[0] + wins[:, None], prior[1] + losses[:, None], shape).argmax(
+            axis=2
+        )
+        failed = rng.random(shape[:2]) < chances[rows, chosen]
+        np.add.at(losses, (rows, chosen), failed)
+        np.add.at(wins, (rows, chosen), ~failed)
+    return losses.sum(axis=1)
 
 
 def _choose(rng, chances):

@@ -1,4 +1,13 @@
+import math
+
 import twotarget
+
+
+@twotarget.index("my-ucb")
+def my_ucb(successes, pulls, time, c: float = 0.1) -> float:
+    """A bonus that shrinks as an arm's failures get rare."""
+    failures = pulls - successes
+    return successes / pulls + math.sqrt(c * math.log(time) * (failures + 1)) / pulls
 
 
 @twotarget.policy("three-target")
@@ -8,6 +17,12 @@ def three_target(horizon: int, tail: twotarget.Tail, m: int = 3) -> twotarget.Sc
     first = twotarget.floor_root(x, tail.beta + 2)
     scale = twotarget.floor_root(x, tail.beta + 1)
     return twotarget.Schedule({1: first, m: m * scale // 2, 4 * m: 4 * m * scale})
+
+
+@twotarget.policy("rising-run")
+def rising_run(time: int) -> twotarget.Schedule:
+    """Keep an arm while it has √t successes to show for its first failure."""
+    return twotarget.Schedule([math.isqrt(time)])
 
 
 @twotarget.policy("growing-patience")
@@ -20,7 +35,7 @@ class GrowingPatience:
     def select(self) -> int:
         return self.arm
 
-    def update(self, reward: int) -> None:
-        self.in_a_row = 0 if reward else self.in_a_row + 1
+    def streak(self, successes: int) -> None:
+        self.in_a_row = 1 if successes else self.in_a_row + 1
         if self.in_a_row == self.arm + 1 + self.extra:
             self.arm, self.in_a_row = self.arm + 1, 0

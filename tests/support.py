@@ -10,6 +10,9 @@ import numpy as np
 import pandas as pd
 from click.testing import CliRunner
 
+from twotarget.bandit.agents import Agent
+from twotarget.bandit.jobs import PlayJob
+from twotarget.bandit.rules.player import Player
 from twotarget.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -55,6 +58,24 @@ def refusal(line):
     assert not result.stdout
     assert result.stderr.count("\n") == 1, result.stderr
     return result.stderr
+
+
+def by_engine(rule, world, horizons, runs, shared=False):
+    """Regret, arms and realised regret, by horizon and run, as `run` would simulate them."""
+    job = PlayJob(rule, world, world.reservoir, shared)
+    return job.sample(horizons, np.random.default_rng(0), runs)
+
+
+def by_agent(rule, world, horizons, runs):
+    """The same, by the rule's agent, one pull at a time."""
+
+    class Seeded(Agent):
+        def __init__(self, rng):
+            super().__init__(rule, world.supply, prior, rng.integers(2**62))
+
+    prior = world.reservoir.fitted()
+    job = PlayJob(Player(Seeded, {}, {}, random=True), world, world.reservoir, shared=True)
+    return job.sample(horizons, np.random.default_rng(1), runs)
 
 
 def assert_mean(samples, expected, stderr=0.0):

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import ROOT
 
-BASE = {"arrays", "compiled", "errors", "job", "limits", "progress", "registry"}
+BASE = {"arrays", "compiled", "errors", "job", "limits", "progress", "race", "registry"}
 MAY_IMPORT = {
     "bandit": set(),
     "games": set(),

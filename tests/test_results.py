@@ -8,7 +8,7 @@ import pytest
 import twotarget
 from tests.support import ROOT
 from twotarget.config.settings import Config
-from twotarget.output import manifest, results
+from twotarget.output import columns, manifest, results
 from twotarget.plan.cells import Plan
 
 pytestmark = pytest.mark.results
@@ -31,11 +31,11 @@ def test_rows_hold(name):
     stored = results.read_csv(ROOT / "results" / f"{name}.csv")
     runs = max(100, int(stored.replicates.fillna(0).max()) // 10)
     fresh = twotarget.run(ROOT / "results" / f"{name}.json", seed=1, replicates=runs)
-    cell = [*results.problem_columns(stored), *results.CELL, "method"]
+    cell = [*columns.problem_columns(stored), *columns.CELL, "method"]
     assert fresh[cell].astype(str).equals(stored[cell].astype(str))
 
     exact = stored.method == "exact"
-    for column in results.MEASURES:
+    for column in columns.MEASURES:
         np.testing.assert_allclose(fresh[column][exact], stored[column][exact], rtol=1e-8)
     # The stored runs are the more numerous, so they give the spread of both.
     stderr = stored.stderr * np.sqrt(1 + stored.replicates.astype(float) / runs)

@@ -1,25 +1,49 @@
 """What users stored with a released version opens whole. Add samples here; never change one."""
 
+import json
+import pickle
+
 import numpy as np
 import pytest
 
 import twotarget
 from tests.support import ROOT, cli
-from twotarget.output import files, results
+from twotarget.output import columns, files, results
 
 STORED = sorted((ROOT / "tests" / "stored").glob("*/*.yaml"))
+FORMAT_1 = ROOT / "tests" / "stored" / "format-1"
+PICKLED = json.loads((FORMAT_1 / "agents.json").read_text())
+
+
+@pytest.mark.parametrize("name", PICKLED)
+def test_a_pickled_agent_plays_on_as_it_would_have(name):
+    loaded = pickle.loads((FORMAT_1 / name).read_bytes())
+    for agent in (twotarget.agent(state=json.loads(json.dumps(loaded.state()))), loaded):
+        played = []
+        for reward in PICKLED[name]["rewards"]:
+            played.append(str(agent.select()))
+            agent.update(int(reward))
+        assert played == PICKLED[name]["arms"].split()
+
+
+def test_a_stored_schedule_is_a_policy():
+    policies = [{"name": "schedule", "file": FORMAT_1 / "targets.csv"}, "optimal"]
+    stored, least = twotarget.run(reservoir="beta(1,2)", policy=policies, horizons=300).regret
+    assert least < stored < 1.01 * least
 
 
 @pytest.mark.parametrize("config", STORED, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_a_stored_config_manifest_and_csv_still_open(config):
     csv, manifest = config.with_suffix(".csv"), config.with_suffix(".json")
     stored = results.read_csv(csv)
-    cell = [*results.problem_columns(stored), *results.CELL, "method"]
+    cell = [*columns.problem_columns(stored), *columns.CELL, "method"]
     for source in (config, manifest):
         fresh = twotarget.run(source, quiet=True)
         assert fresh[cell].astype(str).equals(stored[cell].astype(str))
         allowed = 4 * np.hypot(fresh.stderr, stored.stderr).fillna(0) + 1e-8 * stored.regret
-        assert ((fresh.regret - stored.regret).abs() <= allowed).all()
+        # The changelog says that these results are different now.
+        changed = stored.iloc[:, 0].str.contains("catalogue") | stored.policy.str.contains("greedy")
+        assert ((fresh.regret - stored.regret).abs() <= allowed)[~changed].all()
     assert files.is_ours(csv)
     assert files.is_ours(manifest)
     cli(f"plot {csv} -o figure.png")

@@ -6,12 +6,25 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from twotarget.api import agent, run
     from twotarget.bandit.policies import policy
+    from twotarget.bandit.policies.indexes import index
     from twotarget.bandit.roots import floor_root
     from twotarget.bandit.schedule import Schedule
     from twotarget.bandit.theory import Tail
     from twotarget.errors import InputError, RunError
+    from twotarget.output.figures.curves import plot
 
-__all__ = ["InputError", "RunError", "Schedule", "Tail", "agent", "floor_root", "policy", "run"]
+__all__ = [
+    "InputError",
+    "RunError",
+    "Schedule",
+    "Tail",
+    "agent",
+    "floor_root",
+    "index",
+    "plot",
+    "policy",
+    "run",
+]
 
 _HOMES = {
     "InputError": "errors",
@@ -20,6 +33,8 @@ _HOMES = {
     "Tail": "bandit.theory",
     "agent": "api",
     "floor_root": "bandit.roots",
+    "index": "bandit.policies.indexes",
+    "plot": "output.figures.curves",
     "policy": "bandit.policies",
     "run": "api",
 }

@@ -1,4 +1,4 @@
-"""The two functions that Python programs call."""
+"""The functions that Python programs call."""
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from twotarget.bandit.agents import Agent
-from twotarget.bandit.jobs import BanditJob
-from twotarget.config import plugins as plugin_files
+from twotarget.config import plugins
 from twotarget.config.document import from_python
 from twotarget.config.settings import Config
 from twotarget.errors import InputError
-from twotarget.plan.bandit import BanditProblem
+from twotarget.plan.agents import new_agent, saved_agent
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,8 +38,7 @@ def run(
     from twotarget.plan.cells import Plan
     from twotarget.running.session import session
 
-    for path in [plugin] if isinstance(plugin, str | PathLike) else plugin:
-        plugin_files.load(Path(path))
+    _load(plugin)
     if isinstance(config, str | PathLike):
         document = manifest.open_config(Path(config))
     else:
@@ -52,27 +50,33 @@ def run(
 
 
 def agent(
-    policy: str | Mapping[str, Any] = "two-target",
+    policy: Any = None,
     horizon: float | None = None,
-    reservoir: str | Mapping[str, Any] = "uniform",
+    reservoir: Any = None,
+    *,
+    supply: int | str | None = None,
+    batch: int | None = None,
+    seed: int | None = None,
+    plugin: AnyPath | Sequence[AnyPath] = (),
+    state: Mapping[str, Any] | None = None,
     **parameters: Any,
 ) -> Agent:
     """A policy to use one decision at a time, through `select()` and `update(reward)`.
 
-    It serves every schedule policy, and `two-target-anytime`, which needs no horizon.
+    The policy, by default `two-target`, is told a horizon and a reservoir, by default `uniform`.
+    Without a `seed`, a random rule gets fresh luck. `state` alone restores a saved agent.
     """
-    stated = {**policy} if isinstance(policy, Mapping) else {"name": policy}
-    keys = {"policy": stated | parameters, "reservoir": reservoir, "horizons": horizon}
-    config = Config.of(from_python(keys, ""), {})
-    problem = BanditProblem(config)
-    entry = problem.policies[0].entry
-    if horizon is None and "horizon" in entry.arguments:
-        raise InputError(f"{entry.name} needs a horizon; two-target-anytime needs none")
-    horizons = [1] if horizon is None else config.horizons()
-    if len(problem) * len(horizons) > 1:
-        raise InputError("an agent takes one value for each parameter, not a list")
-    job = next(problem.subjects(horizons)).job
-    if job.preparation_seconds:
-        job = job.prepared(job.prepare())
-    assert isinstance(job, BanditJob)
-    return job.agent()
+    _load(plugin)
+    keys = {"reservoir": reservoir, "horizons": horizon, "supply": supply, "batch": batch}
+    if state is not None:
+        if parameters or any(x is not None for x in (policy, seed, *keys.values())):
+            raise InputError("a saved agent keeps its own settings; give no others", "state")
+        return saved_agent(state)
+    named = {"name": "two-target" if policy is None else policy}
+    stated = {**policy} if isinstance(policy, Mapping) else named
+    return new_agent({"policy": stated | parameters, **keys}, seed)
+
+
+def _load(plugin: AnyPath | Sequence[AnyPath]) -> None:
+    for path in [plugin] if isinstance(plugin, str | PathLike) else plugin:
+        plugins.load(Path(path))

@@ -1,26 +1,128 @@
-"""The one way in which this package calls numba.
+"""The one way in which this package calls numba, which is imported when a kernel first runs.
 
-numba's disk cache misses edits to a callee in another file, so each kernel keeps its own.
+A kernel is a plain function, and so is all that it calls: a policy's formula serves its agent in
+Python and its engine in machine code. Functions that open a kernel's arguments are compiled in.
 """
 
-from collections.abc import Callable
+import hashlib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import wraps
+from importlib import import_module
+from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
-import numba
+from twotarget.errors import is_users_code
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_inlined: set[Callable[..., Any]] = set()
+_registered: set[Callable[..., Any]] = set()
+_machine_code: dict[tuple[str, ...], Callable[..., Any]] = {}
 
-def compiled(function: Function) -> Function:
+
+def compiled(kernel: Function) -> Function:
     """Compile on the first call, and keep the machine code for later processes."""
-    # Without the GIL, the main thread can answer Ctrl-C while a kernel runs.
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # No folder is writable, which should cost time and nothing else.
-        return cast(Function, numba.njit(**options)(function))
+
+    @wraps(kernel)
+    def call(*arguments: Any) -> Any:
+        count = 0
+        while isinstance(arguments[count], FunctionType):
+            count += 1
+        functions = (kernel, *arguments[:count])
+        # By name, since a function that is sent to a worker is a new object every time.
+        names = tuple(f"{function.__module__}.{function.__qualname__}" for function in functions)
+        if names not in _machine_code:
+            _machine_code[names] = _compile(names, *functions)
+        return _machine_code[names](*arguments[count:])
+
+    return cast(Function, call)
 
 
 def inlined(function: Function) -> Function:
-    """A step of a kernel's inner loop, where a call would cost more than the step."""
-    return cast(Function, numba.njit(forceinline=True, error_model="numpy")(function))
+    """Marks a step of a kernel's inner loop, where a call would cost more than the step."""
+    _inlined.add(function)
+    return function
+
+
+def _compile(names: tuple[str, ...], kernel: Any, *functions: Any) -> Callable[..., Any]:
+    import numba
+    from numba.extending import register_jitable
+
+    reached = _reachable([kernel, *functions], set())
+    for function in reached - _registered:
+        inline = function in _inlined or function in functions or not _is_ours(function)
+        register_jitable(forceinline=inline, error_model="numpy")(function)
+        _registered.add(function)
+
+    # numba takes a function as a constant, but not a tuple of them.
+    first, second, third, *_ = *functions, None, None, None
+    entry = [
+        lambda *rest: kernel(*rest),
+        lambda *rest: kernel(first, *rest),
+        lambda *rest: kernel(first, second, *rest),
+        lambda *rest: kernel(first, second, third, *rest),
+    ][len(functions)]
+
+    # Without the GIL, the main thread can answer Ctrl-C while a kernel runs.
+    compile_ = numba.njit(nogil=True, error_model="numpy")
+    if not all(map(_is_ours, reached)):
+        return compile_(entry)
+    # numba finds cached code by name, and would not notice a change in another file.
+    sources = [
+        Path(file).read_bytes() for file in sorted({f.__code__.co_filename for f in reached})
+    ]
+    digest = hashlib.sha256(repr((names, sources)).encode()).hexdigest()
+    entry.__qualname__ = entry.__name__ = f"{kernel.__name__}_{digest[:16]}"
+    return _cached(compile_(entry))
+
+
+def _is_ours(function: Any) -> bool:
+    return str(function.__module__).startswith("twotarget.")
+
+
+def _reachable(functions: Iterable[Any], found: set[Any]) -> set[Any]:
+    """These functions and the plain ones that they call, short of other libraries'."""
+    for function in set(functions) - found:
+        found.add(function)
+        named = [function.__globals__.get(name) for name in function.__code__.co_names]
+        named += [cell.cell_contents for cell in function.__closure__ or ()]
+        callees = [callee for callee in named if isinstance(callee, FunctionType)]
+        local = function.__module__
+        _reachable(
+            [
+                callee
+                for callee in callees
+                if _is_ours(callee)
+                or callee.__module__ == local
+                or is_users_code(callee.__code__.co_filename)
+            ],
+            found,
+        )
+    return found
+
+
+def _cached(dispatcher: Any) -> Callable[..., Any]:
+    """Add a disk cache whose faults cost time and nothing else."""
+    base: Any = import_module("numba.core.caching").FunctionCache
+
+    class Cache(base):  # type: ignore[misc]
+        def load_overload(self, *arguments: Any) -> Any:
+            try:
+                return super().load_overload(*arguments)
+            except Exception:  # Unpickling a damaged file can raise anything.
+                with suppress(OSError):
+                    self.flush()
+                return None
+
+        def save_overload(self, *arguments: Any) -> None:
+            with suppress(Exception):
+                super().save_overload(*arguments)
+
+        def _index_key(self, signature: Any, codegen: Any) -> Any:
+            return signature, codegen.magic_tuple()  # The name already covers the code.
+
+    with suppress(RuntimeError):  # No folder is writable.
+        dispatcher._cache = Cache(dispatcher.py_func)
+    return dispatcher

@@ -1,14 +1,24 @@
 """How much work may be asked for, and how a message says so."""
 
+FORMAT = 2
+"""Of everything that users store. Later ones are refused, and earlier ones are read."""
+
 MAX_HORIZON = 10**18
 MAX_HORIZON_BY_RUNS = 10**12
 MAX_HORIZON_BY_PULLS = 10**8
 MAX_DRAWS = 10**9
+MAX_POOL = 2 * 10**6
 
 
 def past_limit(horizon: int, limit: int, engine: str) -> str | None:
     """The obstacle that a horizon limit makes, if it makes one."""
     return f"{engine} is limited to a horizon of {short(limit)}" if horizon > limit else None
+
+
+def too_many_draws(draws: float, limit: float = MAX_DRAWS) -> str | None:
+    if draws <= limit:
+        return None
+    return f"one simulated run needs about {short(draws)} draws, and the limit is {short(limit)}"
 
 
 def short(number: float) -> str:

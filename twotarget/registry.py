@@ -81,7 +81,9 @@ class Registry(Mapping[str, Kind]):
         self._supplied = supplied
         self._entries: dict[str, Kind] = {}
 
-    def register(self, name: str, **details: Any) -> Callable[[Factory], Factory]:
+    def register(
+        self, name: str, entry: type[Kind] | None = None, **details: Any
+    ) -> Callable[[Factory], Factory]:
         """A decorator that adds a factory. A user's name may be taken again, as notebooks do."""
         if not isinstance(name, str) or not re.fullmatch(r"[^\W\d][\w -]*", name):
             raise InputError('the decorator needs a name, as in @policy("my-rule")')
@@ -90,7 +92,7 @@ class Registry(Mapping[str, Kind]):
             raise InputError(f'"{name}" is built in; choose another name')
 
         def add(factory: Factory) -> Factory:
-            self._entries[name] = self._entry(name, factory, self._supplied, **details)
+            self._entries[name] = (entry or self._entry)(name, factory, self._supplied, **details)
             return factory
 
         return add

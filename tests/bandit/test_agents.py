@@ -1,9 +1,12 @@
+import json
 import pickle
 
 import numpy as np
 import pytest
 
 import twotarget
+from tests.bandit.test_contract import PLAYABLE
+from tests.support import write
 
 
 def arms_played(agent, rewards):
@@ -47,28 +50,88 @@ def test_algorithm_2_by_hand():
     assert arms_played(agent, rewards) == expected_arms(rewards)
 
 
+def in_batches(agent, rng, batches, size):
+    """The arms played, on results that come in a shuffled order."""
+    played = []
+    for _ in range(batches):
+        played += (arms := [agent.select() for _ in range(size)])
+        for arm in rng.permutation(arms):
+            agent.update(rng.random() < 0.3 + arm % 4 / 5, arm=arm)
+    return played
+
+
+def through_json(agent):
+    return twotarget.agent(state=json.loads(json.dumps(agent.state(), allow_nan=False)))
+
+
+@pytest.mark.parametrize("policy", PLAYABLE)
+@pytest.mark.parametrize("supply", [None, 3])
+def test_an_agent_can_be_saved_in_mid_run(policy, supply):
+    agent = twotarget.agent(policy, horizon=500, supply=supply)
+    in_batches(agent, np.random.default_rng(0), 30, 4)
+    waiting = [agent.select(), agent.select()]
+    futures = []
+    for one in (through_json(agent), pickle.loads(pickle.dumps(agent)), agent):
+        one.update(1, arm=waiting[0])
+        one.update(0)
+        futures.append((in_batches(one, np.random.default_rng(1), 60, 3), one.state()))
+    assert futures[0] == futures[1] == futures[2]
+    assert max(futures[0][0]) < (supply or 500)
+
+
+@pytest.mark.parametrize("policy", ["tuned", "thompson(prior=fitted)", "schedule(file=s.csv)"])
+def test_a_saved_agent_needs_none_of_its_files(policy):
+    files = [write("rates.csv", "rate\n0.1\n0.2\n0.6\n"), write("s.csv", "failure,target\n2,3\n")]
+    agent = twotarget.agent(policy, 300, "catalogue(rates.csv)", supply=5)
+    for file in files:
+        file.unlink()
+    played = [
+        in_batches(one, np.random.default_rng(0), 50, 2) for one in (through_json(agent), agent)
+    ]
+    assert played[0] == played[1]
+
+
 @pytest.mark.parametrize(
-    "policy",
+    ("change", "message"),
     [
-        "two-target",
-        "two-target-anytime",
-        "single-target",
-        "k-failure(3)",
-        "cbt",
-        "tuned",
-        "schedule([1,5])",
+        ({"tool": "other"}, "what an agent's state"),
+        ({"format_version": 99}, "newer twotarget"),
+        ({"record": {}}, "damaged"),
+        ({"record": {"successes": [1], "failures": [], "waiting": []}}, "damaged"),
+        ({"record": {"successes": [], "failures": [], "waiting": [4]}}, "damaged"),
+        ({"memory": {"arm": "x"}}, "damaged"),
     ],
 )
-def test_an_agent_can_be_pickled_in_mid_run(policy):
-    rewards = "".join(map(str, np.random.default_rng(0).binomial(1, 0.7, 400)))
-    agent = twotarget.agent(policy, horizon=1000)
-    arms_played(agent, rewards[:200])
-    agent.select()
-    copy = pickle.loads(pickle.dumps(agent))
-    for one in (agent, copy):
-        one.update(1)
-    assert arms_played(copy, rewards[200:]) == arms_played(agent, rewards[200:])
-    assert copy.select() > 0
+def test_a_bad_state_is_refused(change, message):
+    with pytest.raises(twotarget.InputError, match=message):
+        twotarget.agent(state=twotarget.agent("two-target", 10).state() | change)
+
+
+def test_a_schedule_keeps_its_arm_through_a_batch_and_reads_the_results_in_order():
+    for rewards, next_arm in (([0, 1, 1], 1), ([1, 1, 0], 0)):
+        agent = twotarget.agent("single-target(2)")
+        assert [agent.select() for _ in rewards] == [0, 0, 0]
+        for reward in rewards:
+            agent.update(reward, arm=0)
+        assert agent.select() == next_arm
+
+
+def test_once_the_arms_run_out_the_best_posterior_mean_is_played():
+    # Under Beta(1, 3): 0 of 1 is 1/5, 2 of 3 is 3/7, and 1 of 2 is 1/3, as is 2 of 5.
+    agent = twotarget.agent("k-failure", reservoir="beta(1,3)", supply=3)
+    assert arms_played(agent, "0 110 10 000 0") == "0" + "111" + "22" + "111" + "2"
+
+
+def test_a_rising_schedule_tests_its_arm_at_each_refresh():
+    twotarget.policy("rising")(lambda time: [2 if time < 6 else 9])
+    agent = twotarget.agent("rising")
+    rewards = "110111 11110 " + "1" * 9 + "0" * 3000
+    assert arms_played(agent, rewards) == expected_arms(rewards)
+
+
+def test_a_seed_repeats_a_random_agent():
+    agents = [twotarget.agent("thompson(arms=9)", seed=seed) for seed in (1, 1, 2, None, None)]
+    assert len({arms_played(agent, "10" * 50) for agent in agents}) == 4
 
 
 @pytest.mark.parametrize("reward", [2, -1, 0.5, "1", None, float("nan"), [1], np.ones(1)])
@@ -83,7 +146,9 @@ def test_a_bad_reward_is_refused_and_changes_nothing(reward):
 
 def test_an_update_needs_a_selection():
     agent = twotarget.agent("two-target", 10)
-    assert agent.select() == agent.select() == 0
+    assert agent.select() == 0
+    with pytest.raises(RuntimeError, match="arm 1"):
+        agent.update(1, arm=1)
     agent.update(1.0)
     with pytest.raises(RuntimeError, match="select"):
         agent.update(1)
@@ -93,7 +158,9 @@ def test_an_update_needs_a_selection():
     ("arguments", "message"),
     [
         ({"policy": "two-target"}, "needs a horizon"),
-        ({"policy": "ucb", "horizon": 10}, "schedule policies"),
+        ({"policy": "ucb"}, "needs a horizon"),
+        ({"policy": "optimal", "horizon": 10}, "reference curve"),
+        ({"horizon": 10, "state": {}}, "give no others"),
         ({"policy": "cbt", "horizon": 10, "m": 3}, "unknown cbt parameter"),
         ({"horizon": 10, "m": [2, 3]}, "one value"),
         ({"horizon": 0.5}, "whole number"),

@@ -4,10 +4,19 @@ import numpy as np
 import pytest
 
 import twotarget
-from tests.support import ROOT, assert_row
+from tests.support import ROOT, assert_row, assert_same_mean, by_agent, by_engine
 from twotarget.bandit.policies import POLICIES
+from twotarget.bandit.reservoirs import beta, discrete
+from twotarget.bandit.world import World
 
 CALLS = ["schedule([1,4,9])" if name == "schedule" else name for name in POLICIES]
+PLAYABLE = [call for call in CALLS if call not in ("optimal", "bound")]
+WORLDS = {
+    "plain": World(beta(2, 1.5)),
+    "few arms": World(beta(1, 3), supply=4),
+    "batches": World(beta(2, 1.5), batch=7),
+    "listed": World(discrete([0.1, 0.1, 0.3, 0.4, 0.9]), supply=5, batch=3, listed=True),
+}
 RESERVOIRS = {
     "beta": "beta(0.7,1.6)",
     "uniform": "uniform(0.2,0.8)",
@@ -45,6 +54,30 @@ def test_every_policy_runs_on_every_reservoir(policy, kind):
     assert again.regret.tolist() == found.regret[found.horizon == 200].tolist()
 
 
+@pytest.mark.parametrize("policy", PLAYABLE)
+@pytest.mark.parametrize("kind", WORLDS)
+def test_every_engine_has_the_law_of_its_rules_agent(policy, kind):
+    world, times = WORLDS[kind], [10, 60]
+    rule = twotarget.agent(policy, 60, "beta(2,1.5)", supply=world.supply, batch=world.batch).rule
+    theirs = by_agent(rule, world, times, 250)
+    for shared in (False, True):
+        ours = by_engine(rule, world, times, 2000, shared)
+        for one, other in zip(ours.reshape(6, -1), theirs.reshape(6, -1), strict=True):
+            assert_same_mean(one, other)
+
+
+@pytest.mark.parametrize("policy", PLAYABLE)
+@pytest.mark.parametrize("kind", ["few arms", "batches"])
+def test_one_set_of_runs_serves_all_the_times_whichever_are_asked_for(policy, kind):
+    world = WORLDS[kind]
+    rule = twotarget.agent(policy, 300, supply=world.supply, batch=world.batch).rule
+    runs = by_engine(rule, world, range(1, 301), 20, shared=True)
+    assert (by_engine(rule, world, [200, 9], 20, shared=True) == runs[[199, 8]]).all()
+    # Realised regret rises by 1 − floor at a failure, and falls by the floor at a success.
+    steps = np.diff(runs[:, 2], axis=0)
+    assert np.isin((steps - steps.min(axis=0)).round(6), [0, 1]).all()
+
+
 @pytest.mark.parametrize(
     "policy", ["two-target", "two-target-anytime", "single-target", "cbt", "ucb-air"]
 )
@@ -64,7 +97,13 @@ def test_default_pools():
         reservoir=["uniform", "beta(1,2)", "uniform(0,0.5)"], policy="greedy", horizons=1000
     )
     assert found.arms.tolist() == [32, 100, 32]
-    assert twotarget.run(policy="ucb-air", horizons=[100, 101], replicates=2).arms.tolist() == [
-        10,
-        11,
-    ]
+    growing = twotarget.run(policy="ucb-air", horizons=[100, 101], replicates=2)
+    assert growing.arms.tolist() == [10, 11]
+
+
+def test_ucb_air_takes_its_arms_as_time_passes():
+    agent, firsts = twotarget.agent("ucb-air"), {}
+    for time in range(1, 30):
+        firsts.setdefault(agent.select(), time)
+        agent.update(time % 2)
+    assert list(firsts.values()) == [1, 2, 5, 10, 17, 26]

@@ -1,4 +1,4 @@
-"""The three engines, against one another and against brute force."""
+"""A schedule's engines, against one another and against brute force."""
 
 import math
 from functools import cache
@@ -9,16 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import twotarget
-from tests.support import assert_mean, assert_same_mean
-from twotarget.bandit.agents import AnytimeAgent, ScheduleAgent, play
-from twotarget.bandit.anytime import Anytime
+from tests.support import assert_mean, assert_same_mean, by_agent, by_engine
+from twotarget.bandit.anytime import Anytime, first_outgrown, second_outgrown
 from twotarget.bandit.exact import renewal
 from twotarget.bandit.exact.routes import MAX_RENEWAL_HORIZON, Exact
-from twotarget.bandit.policies import POLICIES
+from twotarget.bandit.policies.two_target import two_target
 from twotarget.bandit.reservoirs import beta, discrete, scipy, uniform
 from twotarget.bandit.schedule import Schedule
-from twotarget.bandit.simulate import anytime
-from twotarget.bandit.simulate.schedule import simulate
+from twotarget.bandit.simulate import screen
+from twotarget.bandit.world import World
 
 shapes = st.sampled_from([0.3, 0.5, 1, 2, 3.7])
 means = st.lists(st.sampled_from([0, 0.05, 0.3, 0.5, 0.8, 0.95, 1]), min_size=1, max_size=4)
@@ -63,20 +62,35 @@ def test_exact_matches_brute_force(schedule, reservoir, horizon):
     )
 
 
-@settings(max_examples=50)
-@given(schedules, reservoirs, st.integers(1, 150))
-def test_the_three_engines_agree(schedule, reservoir, horizon):
-    rng = np.random.default_rng(0)
+def assert_exact(samples, schedule, reservoir, horizon):
     regret, arms = Exact(schedule, reservoir, horizon).values()
-    by_runs = simulate(schedule, reservoir, horizon, rng, 20_000)
-    by_pulls = np.transpose(
-        [play(ScheduleAgent(schedule), reservoir, horizon, rng) for _ in range(600)]
-    )
-    for failures, tried in (by_runs, by_pulls):
+    for runs, expected in zip(samples, (regret, arms, regret), strict=True):
         # An event too rare to appear in the sample leaves no spread, so allow for one.
-        assert_mean(failures, regret + horizon * (1 - reservoir.top), stderr=1 / len(failures))
-        assert_mean(tried, arms, stderr=1 / len(failures))
-    assert_same_mean(by_runs[0] ** 2, by_pulls[0] ** 2)
+        assert_mean(runs, expected, stderr=1 / len(runs))
+
+
+@settings(max_examples=40)
+@given(schedules, reservoirs, st.integers(1, 150))
+def test_a_schedules_engines_agree(schedule, reservoir, horizon):
+    world = World(reservoir)
+    [by_screens] = by_engine(schedule, world, [horizon], 10_000)
+    [by_visits] = by_engine(schedule, world, [horizon], 1000, shared=True)
+    [by_pulls] = by_agent(schedule, world, [horizon], 300)
+    for samples in (by_screens, by_visits, by_pulls):
+        assert_exact(samples, schedule, reservoir, horizon)
+        assert_same_mean(samples[2] ** 2, by_screens[2] ** 2)
+
+
+@pytest.mark.parametrize(
+    "reservoir", [beta(1, 2), beta(4, 50), uniform(0, 0.6)], ids=lambda r: r.key
+)
+@pytest.mark.parametrize(
+    "tests", [{1: 4, 3: 30}, {2: math.inf}, {f: f // 3 + 1 for f in range(1, 400, 7)}], ids=len
+)
+def test_rejected_arms_can_be_counted_rather_than_drawn(tests, reservoir, monkeypatch):
+    monkeypatch.setattr(screen, "MANY", 4)  # So that the horizon often falls among them.
+    [samples] = by_engine(Schedule(tests), World(reservoir), [2000], 1500)
+    assert_exact(samples, Schedule(tests), reservoir, 2000)
 
 
 @settings(max_examples=30)
@@ -92,7 +106,7 @@ def test_the_two_exact_routes_agree(steps, a, b):
 )
 def test_the_routes_agree_at_the_renewal_limit(reservoir):
     horizon = MAX_RENEWAL_HORIZON
-    schedule = POLICIES["two-target"].job(reservoir, horizon, {"m": 30}).schedule
+    schedule = two_target(horizon, reservoir.tail, 30)
     settled = Exact(schedule, reservoir, horizon).by_trials
     assert settled == pytest.approx(Exact(schedule, reservoir, horizon).by_renewal(), rel=1e-9)
 
@@ -119,9 +133,7 @@ def test_exact_serves_every_whole_decade():
     for reservoir in (uniform(), beta(1, 2)):
         for m in (2, 3, 7, 20):
             for n in (10**power for power in range(19)):
-                assert (
-                    POLICIES["two-target"].job(reservoir, n, {"m": m}).obstacle("exact", n) is None
-                )
+                assert Exact(two_target(n, reservoir.tail, m), reservoir, n).available
 
 
 def test_in_a_gap_auto_simulates_and_exact_refuses():
@@ -132,26 +144,23 @@ def test_in_a_gap_auto_simulates_and_exact_refuses():
 
 def test_a_first_target_beyond_the_screens_table():
     schedule, horizon = Schedule({2: 30_000}), 10**6
-    failures, arms = simulate(schedule, beta(1, 1.5), horizon, np.random.default_rng(0), 300)
-    expected = Exact(schedule, beta(1, 1.5), horizon).values()
-    assert_mean(failures, expected[0])
-    assert_mean(arms, expected[1])
+    [samples] = by_engine(schedule, World(beta(1, 1.5)), [horizon], 300)
+    assert_exact(samples, schedule, beta(1, 1.5), horizon)
 
 
 @settings(max_examples=15)
 @given(shapes, shapes, st.sampled_from([2, 3, 9]), st.integers(1, 400))
 def test_anytime_simulation_matches_the_agent(a, b, m, horizon):
-    rng, reservoir = np.random.default_rng(0), beta(a, b)
-    rule = Anytime(reservoir.tail, m)
-    by_runs = anytime.simulate(rule, reservoir, [horizon, 1000], rng, 10_000)[0]
-    by_pulls = np.transpose([play(AnytimeAgent(rule), reservoir, horizon, rng) for _ in range(300)])
-    for ours, theirs in zip(by_runs, by_pulls, strict=True):
+    world = World(beta(a, b))
+    rule = Anytime(world.reservoir.tail, m)
+    by_runs = by_engine(rule, world, [horizon, 1000], 10_000, shared=True)[0]
+    for ours, theirs in zip(by_runs, by_agent(rule, world, [horizon], 300)[0], strict=True):
         assert_mean(theirs, ours.mean(), ours.std() / 100)
 
 
 @given(shapes, shapes, st.integers(2, 9), st.integers(0, 200))
 def test_outgrown_times_invert_the_targets(a, b, m, successes):
     rule = Anytime(beta(a, b).tail, m)
-    for which, outgrown in enumerate((rule.first_outgrown, rule.second_outgrown)):
-        if (time := int(outgrown(np.array(float(successes))))) < 10**10:
+    for which, outgrown in enumerate((first_outgrown, second_outgrown)):
+        if (time := int(outgrown(rule.data(0), successes))) < 10**10:
             assert rule.targets(time - 1)[which] <= successes < rule.targets(time)[which]

@@ -1,17 +1,22 @@
 """Every shortcut keeps its policy's law, as a plain pull-by-pull implementation shows."""
 
 import math
+import resource
+from functools import partial
 
 import numpy as np
 import pytest
 from scipy import stats
 
 from benchmarks import baselines
-from tests.support import assert_same_mean, launch
-from twotarget.bandit.agents import play
-from twotarget.bandit.kernels import scan, streaks, thompson, tournament
+from tests.support import assert_same_mean, by_engine, cli, launch
 from twotarget.bandit.policies import POLICIES
 from twotarget.bandit.reservoirs import beta, discrete, uniform
+from twotarget.bandit.rules.base import NEVER
+from twotarget.bandit.rules.player import Player
+from twotarget.bandit.simulate import leader, scan, thompson, tournament, visits
+from twotarget.bandit.simulate.engine import FAILURES
+from twotarget.bandit.world import World
 
 PLAIN = {"ucb": baselines.ucb, "kl-ucb": baselines.kl_ucb, "ucb-f": baselines.ucb_f}
 POOLS = {
@@ -27,45 +32,77 @@ def stream():
     return np.random.default_rng(7)
 
 
-@pytest.mark.parametrize("rule", PLAIN)
+def failures(kernel, *before, horizon, after=(), runs=()):
+    totals = np.empty((*runs, 1, 3))
+    kernel(*before, np.array([horizon, NEVER]), totals, *after)
+    return totals[..., 0, FAILURES]
+
+
+@pytest.mark.parametrize("name", PLAIN)
 @pytest.mark.parametrize("pool", POOLS)
-@pytest.mark.parametrize("gradual", [False, True])
-def test_index_kernels_make_the_same_choices_on_the_same_luck(rule, pool, gradual):
-    chances = POOLS[pool]
+@pytest.mark.parametrize(("gradual", "batch"), [(False, 1), (True, 1), (False, 7), (True, 30)])
+def test_index_kernels_make_the_same_choices_on_the_same_luck(name, pool, gradual, batch):
+    chances, rule = POOLS[pool], POLICIES[name].factory()
     arrivals = np.arange(len(chances)) ** (1 + gradual) + 1
-    for horizon in (40, 1200):
-        [expected] = baselines.pool(PLAIN[rule], stream(), chances[None], horizon, arrivals)
-        code = tournament.RULES.index(rule)
-        assert tournament.play(stream(), chances, arrivals, horizon, code) == expected
-        if rule != "kl-ucb":
-            assert scan.play(stream(), chances[None], arrivals, horizon, rule) == [expected]
+    horizon, index = 200 if name == "kl-ucb" else 1000, (rule.formula, rule.level, rule.constants)
+    [expected] = baselines.pool(PLAIN[name], stream(), chances[None], horizon, arrivals, batch)
+    run = (*index, stream(), chances, arrivals, batch)
+    assert failures(tournament.play, *run, horizon=horizon, after=[name == "kl-ucb"]) == expected
+    if name != "kl-ucb":
+        run = (*index, stream(), chances[None], arrivals, batch)
+        assert failures(scan.play, *run, horizon=horizon, after=[(0,)], runs=[1]) == [expected]
 
 
-def test_scanned_runs_do_not_disturb_one_another():
-    chances = stream().random((5, 100))
-    expected = baselines.pool(baselines.ucb, stream(), chances, 3000)
-    assert (scan.play(stream(), chances, np.arange(1, 101), 3000, "ucb") == expected).all()
+@pytest.mark.parametrize("batch", [1, 40])
+def test_scanned_runs_do_not_disturb_one_another(batch):
+    chances, rule = stream().random((5, 100)), POLICIES["ucb"].factory()
+    expected = baselines.pool(baselines.ucb, stream(), chances, 3000, batch=batch)
+    run = (rule.formula, rule.level, rule.constants, stream(), chances, np.arange(1, 101), batch)
+    found = failures(scan.play, *run, horizon=3000, after=[scan.blocks(100)], runs=[5])
+    assert (found == expected).all()
 
 
-@pytest.mark.parametrize("pool", POOLS)
-@pytest.mark.parametrize(
-    ("kernel", "plain"), [(thompson.play, baselines.thompson), (streaks.greedy, baselines.greedy)]
-)
-def test_sampling_kernels_give_the_same_law(kernel, plain, pool):
-    rng, chances = stream(), POOLS[pool]
-    ours = [kernel(rng, chances, 300)[0] for _ in range(6000)]
-    theirs = baselines.pool(plain, rng, np.tile(chances, (1500, 1)), 300)
+def assert_same_law(ours, theirs):
     assert_same_mean(ours, theirs)
     assert stats.ks_2samp(ours, theirs, method="asymp").pvalue > 1e-4
 
 
+@pytest.mark.parametrize("pool", POOLS)
+def test_greedy_by_streaks_has_the_same_law(pool):
+    rng, chances = stream(), POOLS[pool]
+    ours = [
+        failures(leader.greedy, rng, chances, horizon=300, after=[i % 2 * 300]) for i in range(4000)
+    ]
+    assert_same_law(ours, baselines.pool(baselines.greedy, rng, np.tile(chances, (1500, 1)), 300))
+
+
+@pytest.mark.parametrize("pool", POOLS)
+@pytest.mark.parametrize(("prior", "batch"), [((1.0, 1.0), 1), ((0.3, 4.0), 9), ((2.0, 0.4), 40)])
+def test_thompson_by_thinning_has_the_same_law(pool, prior, batch):
+    rng, chances = stream(), POOLS[pool]
+    ours = [failures(thompson.play, rng, chances, prior, batch, horizon=120) for _ in range(3000)]
+    assert_same_law(ours, baselines.thompson(rng, np.tile(chances, (1000, 1)), 120, batch, prior))
+
+
 @pytest.mark.parametrize(
-    ("wins", "losses", "bar"), [(0, 0, 0.7), (3, 9, 0.4), (40, 2, 0.98), (5, 0, 0.95)]
+    ("pulls", "lost", "time"), [(9, 4, 3), (1000, 37, 611), (10**6, 7 * 10**5, 12)]
+)
+def test_failures_within_a_jump_lie_at_random(pulls, lost, time):
+    with np.errstate(over="ignore"):
+        found = [visits._failures_by(5 + time, 5, 5 + pulls, lost, seed) for seed in range(300)]
+        path = [visits._failures_by(5 + t, 5, 5 + pulls, lost, 1) for t in range(10)]
+    assert_same_law(found, stream().hypergeometric(lost, pulls - lost, time, 10_000))
+    assert set(np.diff(path)) <= {0, 1}
+
+
+@pytest.mark.parametrize(
+    ("wins", "losses", "bar"),
+    [(0, 0, 0.7), (3, 9, 0.4), (40, 2, 0.98), (5, 0, 0.95), (-0.7, 3, 0.3)],
 )
 def test_a_woken_arm_gives_exactly_its_beta_tail(wins, losses, bar):
     rng, law = stream(), stats.beta(wins + 1, losses + 1)
     arms = np.zeros((1, 6))
-    arms[0, :3] = wins, losses, -law.logpdf(0.5) + (wins + losses) * math.log(0.5)
+    arms[0, :3] = wins + 1, losses + 1, -law.logpdf(0.5) + (wins + losses) * math.log(0.5)
     thompson._envelop(arms, 0, bar, math.log(bar), math.log1p(-bar))
     assert arms[0, thompson.HAZARD] < np.inf
     draws = np.array([thompson._propose(rng, arms, 0, bar) for _ in range(10_000)])
@@ -132,23 +169,28 @@ class EmpiricalCbt(Plain):
     [("recalling-run", RecallingRun), ("learning", Learning), ("empirical-cbt", EmpiricalCbt)],
 )
 def test_streak_kernels_give_the_same_law(name, plain, reservoir):
-    rng, horizon = stream(), 80
-    ours = POLICIES[name].job(reservoir, horizon, {}).simulate(rng, 50_000)
-    theirs = np.transpose([play(plain(horizon), reservoir, horizon, rng) for _ in range(1500)])
+    world, horizon = World(reservoir), 80
+    [ours] = by_engine(POLICIES[name].rule(world, horizon, {}, horizon), world, [horizon], 50_000)
+    [theirs] = by_engine(Player(plain, {"horizon": horizon}, {}, False), world, [horizon], 1500)
     for one, other in zip(ours, theirs, strict=True):
         assert_same_mean(one, other)
 
 
-def test_kernels_are_compiled_once_and_keep_apart_across_processes(tmp_path, monkeypatch):
+def test_the_cache_of_kernels_saves_time_and_never_costs_a_result(tmp_path, monkeypatch):
+    line = "run --policy optimal --horizons 50 --jobs 1 -o -"
+    expected = cli(line).stdout
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "compiled"))
     monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")
 
-    def output(policies):
-        csv, log = launch(f"run --policy {policies} --horizons 50 --jobs 1 -o -").communicate()
-        return log + csv
+    def log(**options):
+        csv, log = launch(line, **options).communicate()
+        assert csv == expected
+        return log
 
-    apart = [output(policy) for policy in ("ucb", "ucb-f")]
-    together = output("ucb,ucb-f")
-    assert all("data saved" in text for text in apart)
-    assert "data saved" not in together
-    assert together.splitlines()[-2:] == [text.splitlines()[-1] for text in apart]
+    full_disk = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (100, 100))
+    assert "data saved" not in log(preexec_fn=full_disk)
+    assert "data saved" in log()
+    [index] = tmp_path.rglob("*.nbi")
+    index.write_bytes(b"")
+    assert "data saved" in log()
+    assert "data loaded" in log()

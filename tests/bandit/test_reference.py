@@ -50,6 +50,48 @@ def test_policies_that_return_to_old_arms(known):
     assert_row(row, known.regret, known.stderr)
 
 
+@pytest.mark.parametrize("known", rows("worlds.csv"))
+def test_finite_supplies_and_batches(known):
+    world = {"reservoir": known.reservoir, "supply": known.supply, "batch": known.batch}
+    [row] = run(**world, policy=known.policy, horizons=known.horizon, replicates=3000)
+    assert_row(row, known.regret, known.stderr)
+
+
+@pytest.mark.parametrize("m", [2, 3, 5, 10, 30])
+def test_two_target_stays_under_the_papers_proposition_1(m):
+    for row in run(m=m, horizons=[n for n in (10, 100, 1000, 1e5, 1e14) if n >= m * m / 2]):
+        l1, l2 = (
+            twotarget.floor_root(row.horizon / 2, 3),
+            twotarget.floor_root(row.horizon / 2, 2, m),
+        )
+        search = (l2 + 1) / m * ((l2 - m + 2) / (l2 - l1 - m + 2)) ** m
+        assert row.method == "exact"
+        assert row.regret <= m + search * (2 + 1 / m + 2 * (m + 1) / (l1 + 1))
+
+
+def test_simulated_means_carry_no_reward_noise():
+    exact, simulated = run(
+        reservoir="discrete([0.6,0.3])", policy="tuned", horizons=1e6, method="exact,simulate"
+    )
+    assert simulated.ci_high - simulated.regret < 0.2 * exact.regret
+    assert simulated.regret == pytest.approx(exact.regret, rel=0.2)
+    assert simulated.q95 - simulated.q05 == pytest.approx(2 * 1.645 * (0.24e6) ** 0.5, rel=0.15)
+
+
+def test_a_pools_luck_is_computed_rather_than_sampled():
+    [row] = run(reservoir="discrete([0.5,1])", policy="greedy(arms=12)", horizons=1e6)
+    assert 0.5e6 / 4096 < row.ci_low < row.ci_high < 0.5e6 / 4096 + 5
+
+
+def test_greedy_does_not_stick_to_its_first_arm():
+    few, none = run(
+        reservoir=["discrete([0,0.05])", "discrete([0])"], policy="greedy(arms=10)", horizons=2000
+    )
+    assert few.ci_high < 3
+    [endless] = run(reservoir="discrete([0])", policy="greedy(arms=10)", horizons=1e12)
+    assert none.regret == endless.regret == 0
+
+
 @pytest.mark.parametrize(("horizon", "target"), [(128, 4), (2000, 10), (2e6, 100), (1999, 9)])
 def test_floors_are_of_the_true_root(horizon, target):
     assert twotarget.agent("two-target", horizon).targets[1] == target

@@ -2,13 +2,11 @@ import math
 
 import numpy as np
 import pytest
-from scipy import optimize, stats
 
 import twotarget
 from tests.support import assert_mean
 from twotarget.bandit.exact.routes import Exact
 from twotarget.bandit.reservoirs import beta, discrete, scipy, uniform
-from twotarget.bandit.reservoirs.counts import Counts
 from twotarget.bandit.schedule import Schedule
 
 
@@ -69,7 +67,8 @@ def test_kinks_and_narrow_peaks(frozen):
 )
 def test_draws_follow_the_posterior(reservoir):
     [gap] = reservoir.expected_gap(np.array([4]), np.array([1]))
-    assert_mean(reservoir.draw(np.random.default_rng(0), 100_000, 3, 1), gap + 1 - reservoir.top)
+    draw = reservoir.posterior(np.array([9, 3, 0]), np.array([0, 1, 5]))
+    assert_mean(draw(np.random.default_rng(0), np.ones(100_000, int)), gap + 1 - reservoir.top)
 
 
 def test_narrow_and_extreme_betas_run():
@@ -90,25 +89,3 @@ def test_condensing_a_huge_catalogue_changes_no_result(monkeypatch):
     assert Exact(schedule, condensed, 3000).values() == pytest.approx(
         Exact(schedule, whole, 3000).values(), rel=1e-9
     )
-
-
-def test_counts_are_fitted_shrunk_and_stretched():
-    rng = np.random.default_rng(0)
-    trials = rng.integers(1, 60, 400)
-    successes = rng.binomial(trials, rng.beta(6, 14, 400))
-    reservoir = Counts(successes * 1.0, trials * 1.0)
-    best = optimize.minimize(
-        lambda x: -stats.betabinom.logpmf(successes, trials, *np.exp(x)).sum(),
-        [1, 1],
-        method="Nelder-Mead",
-        tol=1e-9,
-    )
-    assert (reservoir.a, reservoir.b) == pytest.approx(np.exp(best.x), rel=1e-5)
-    variance = np.cov(reservoir.means, aweights=reservoir.weights, ddof=0)
-    assert variance == pytest.approx(stats.beta(reservoir.a, reservoir.b).var())
-    assert reservoir.top < 0.7 < (successes / trials).max()
-
-
-def test_items_that_are_all_alike_or_all_certain():
-    assert Counts(np.full(5, 10.0), np.full(5, 100.0)).means == pytest.approx([0.1])
-    assert Counts(np.array([0.0, 9, 0]), np.full(3, 9.0)).means == pytest.approx([0, 1], abs=1e-3)

@@ -93,8 +93,7 @@ def test_on_a_catalogue_tuned_beats_every_pool_and_simulation_agrees():
     found = twotarget.run(
         reservoir=ITEMS, policy=["tuned", *pools], horizons=1500, replicates=250, jobs=1
     )
-    assert (found.ci_high[1:] > found.regret[0]).all()
-    assert found.regret.idxmin() == 0
+    assert (found.ci_low[1:] > found.regret[0]).all()
     [row] = twotarget.run(
         reservoir=ITEMS, policy="tuned", horizons=1500, method="simulate"
     ).itertuples()

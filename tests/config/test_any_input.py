@@ -1,9 +1,14 @@
-"""Any config, call form or catalogue gives a result or a clean refusal."""
+"""Any config, call form or catalogue gives a result or a clean refusal.
+
+Inputs are sound ones with an occasional fault, and each test checks that many get to a result.
+"""
 
 import json
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -11,113 +16,163 @@ import twotarget
 from tests.support import write
 from twotarget.bandit.policies import POLICIES
 from twotarget.config.keys import KEYS
-from twotarget.games.game import GAMES
-from twotarget.plan.reservoirs import RESERVOIRS
 
-odd = st.sampled_from(
-    [
-        "",
-        "-1",
-        "1e400",
-        "1e-400",
-        "nan",
-        "inf",
-        "1/0",
-        "0,5",
-        "[]",
-        "[[1]]",
-        "é",
-        "\0",
-        "..",
-        "(",
-        "'",
-    ]
+ODD = [
+    "",
+    "-1",
+    "1e400",
+    "1e-400",
+    "nan",
+    "inf",
+    "1/0",
+    "0,5",
+    "[]",
+    "[[1]]",
+    "é",
+    "\0",
+    "..",
+    "(",
+    "'",
+]
+COUNTS, CHANCES = ["1", "2", "3", "17", "[1,2]", "2..3"], ["0", "1e-6", "1/3", "0.5", "0.999", "1"]
+SHAPES = ["1e-3", "0.5", "1", "17"]
+SOUND = {
+    **dict.fromkeys(["l1", "l2", "target", "k", "rounds", "arms", "horizon"], COUNTS),
+    **dict.fromkeys(["a", "b", "alpha", "beta"], SHAPES),
+    **dict.fromkeys(["c", "cost"], CHANCES),
+    **dict.fromkeys(["m", "prices", "actions"], ("2", "3")),
+    "low": CHANCES[:3],
+    "high": CHANCES[3:],
+    "means": ["[0]", "[1]", "[0,1]", "[0.5,0.5,1e-6]"],
+    "targets": ["[0]", "[1,inf]", "[3,2,17]"],
+    "prior": ["flat", "fitted"],
+    "reservoir": ["beta(1,2)", "discrete([0,1])"],
+}
+
+
+def mostly(sound, faulty=ODD):
+    return st.integers(0, 9).flatmap(lambda luck: st.sampled_from(faulty if luck == 9 else sound))
+
+
+def calls(name, needed=(), optional=()):
+    def text(values):
+        return f"{name}({','.join(f'{key}={value}' for key, value in values.items())})"
+
+    keys = st.lists(st.sampled_from(optional), max_size=2) if optional else st.just([])
+    return keys.flatmap(
+        lambda chosen: st.fixed_dictionaries({k: mostly(SOUND[k]) for k in [*needed, *chosen]})
+    ).map(text)
+
+
+def policy_calls(name):
+    optional = [key for key in POLICIES[name].parameters if key in SOUND and key != "targets"]
+    return calls(name, ["targets"] * (name == "schedule"), optional)
+
+
+policies = st.sampled_from(list(POLICIES)).flatmap(policy_calls)
+reservoirs = (
+    calls("beta", "ab") | calls("uniform", (), ["low", "high"]) | calls("discrete", ["means"])
 )
-small = st.sampled_from(
-    ["0", "1", "2", "3", "17", "0.5", "1/3", "1e-6", "0.999", "[1,2]", "[0,0.5]", "2..3"]
-)
-atoms = small | small | small | odd
 
 
-def calls(registry):
-    def forms(name):
-        keys = st.sampled_from([*(f"{key}=" for key in registry[name].parameters), ""])
-        return st.lists(st.builds(str.__add__, keys, atoms), max_size=3).map(
-            lambda a: f"{name}({','.join(a)})"
-        )
+def check(configs, examples):
+    """Every result must make sense, and at least a third of the inputs must give one."""
+    results = []
 
-    return st.sampled_from(list(registry)).flatmap(forms)
+    @settings(max_examples=examples)
+    @given(configs)
+    def one(config):
+        results.append(False)
+        with suppress(twotarget.InputError):
+            found = twotarget.run(
+                config() if callable(config) else config, replicates=3, jobs=1, quiet=True
+            )
+            assert np.isfinite(found.regret).all()
+            assert (found.regret >= -1e-9).all()
+            assert (found.arms.isna() | found.arms.between(1 - 1e-9, found.horizon + 1e-9)).all()
+            results[-1] = True
+
+    one()
+    assert np.mean(results) > 1 / 3
 
 
-def result_or_refusal(config, **overrides):
-    with suppress(twotarget.InputError):
-        found = twotarget.run(config, **overrides, replicates=3, jobs=1, quiet=True)
-        assert np.isfinite(found.regret).all()
-
-
-@settings(max_examples=250)
-@given(
-    calls(POLICIES),
-    st.sampled_from(["uniform", "beta(0.2,4)", "discrete([0,1])"]),
-    st.sampled_from([1, 2, 40]),
-)
-def test_any_policy_call(policy, reservoir, horizon):
-    result_or_refusal(
-        {"policy": policy, "reservoir": reservoir, "horizons": horizon}, method="exact,simulate"
+def test_any_policy_call_in_any_world():
+    keys = {
+        "policy": policies,
+        "reservoir": st.sampled_from(["uniform", "beta(0.2,4)", "discrete([0,1])"]),
+        "horizons": st.sampled_from([1, 2, 40]),
+        "method": st.just("exact,simulate"),
+    }
+    check(
+        st.fixed_dictionaries(keys, optional={"supply": mostly(COUNTS), "batch": mostly(COUNTS)}),
+        200,
     )
 
 
-@settings(max_examples=200)
-@given(calls(RESERVOIRS), st.sampled_from(list(POLICIES)))
-def test_any_reservoir_call(reservoir, policy):
-    result_or_refusal(
-        {"policy": policy, "reservoir": reservoir, "horizons": [1, 30]}, method="exact,simulate"
+def test_any_reservoir_call():
+    names = st.sampled_from([name for name in POLICIES if name != "schedule"])
+    keys = {"policy": names, "reservoir": reservoirs, "horizons": st.just([1, 30])}
+    check(st.fixed_dictionaries(keys | {"method": st.just("exact,simulate")}), 150)
+
+
+def test_any_game_call():
+    games = (
+        calls("spam", (), ["cost"])
+        | calls("full-information", (), ["actions"])
+        | calls("dynamic-pricing", ["prices"], ["cost"])
     )
+    keys = {"game": games, "opponent": mostly(["worst", "worst", "0.5,0.5"])}
+    check(st.fixed_dictionaries(keys | {"horizons": st.just([1, 5])}), 40)
 
 
-@settings(max_examples=60)
-@given(
-    calls(GAMES).filter(lambda call: "17" not in call),
-    st.sampled_from(["worst", "0.5,0.5"]) | atoms,
-)
-def test_any_game_call(game, opponent):
-    result_or_refusal({"game": game, "opponent": opponent, "horizons": [1, 5]})
-
-
+CONFIG = {
+    "reservoir": [{"name": "beta", "a": 1, "b": [2]}],
+    "policy": ["cbt", {"name": "two-target", "label": "ours"}],
+    "horizons": {"from": 2, "to": 9},
+    "m": [3],
+}
 words = st.sampled_from(
-    [*KEYS, "name", "label", "from", "to", "<<", "loss", "file", "beta", "cbt", "auto", "spam"]
+    [*ODD, *COUNTS, *KEYS, "name", "label", "<<", "file", "beta", "cbt", "auto"]
 )
 trees = st.recursive(
-    atoms | words,
-    lambda x: st.lists(x, max_size=3) | st.dictionaries(words, x, max_size=3),
-    max_leaves=6,
+    words, lambda x: st.lists(x, max_size=3) | st.dictionaries(words, x, max_size=3), max_leaves=6
 )
 
 
-@settings(max_examples=300)
-@given(st.dictionaries(st.sampled_from(list(KEYS)), trees, max_size=2))
-def test_any_tree(tree):
-    result_or_refusal({"horizons": 5} | tree)
-    result_or_refusal(write("c.yaml", json.dumps({"horizons": 5} | tree)))
+def test_any_tree():
+    sound = st.sampled_from([*CONFIG.items(), ("seed", 1), ("batch", [2]), ("plot", "arms")])
+    changes = st.lists(sound | sound | st.tuples(st.sampled_from(list(KEYS)), trees), max_size=3)
+    configs = changes.map(lambda pairs: CONFIG | dict(pairs))
+    check(configs | configs.map(lambda tree: partial(write, "c.yaml", json.dumps(tree))), 200)
 
 
-@settings(max_examples=300)
-@given(
-    st.lists(
-        atoms | words | st.sampled_from([*':,[]{}\n\t-#&*!|?"', ": ", "\n  ", "---\n"]), max_size=12
+def typos(text, marks, prepare):
+    """The text with up to two marks put in anywhere."""
+
+    def typed(edits):
+        letters = list(text)
+        for place, mark in edits:
+            letters.insert(place, mark)
+        return partial(prepare, "".join(letters))
+
+    edit = st.tuples(st.integers(0, len(text)), st.sampled_from(marks))
+    return st.lists(edit, max_size=2).map(typed)
+
+
+def test_any_yaml():
+    text = "# Ours, against a published rule.\n" * 4 + yaml.safe_dump(CONFIG)
+    check(
+        typos(text, [*':,[]{}\n\t-#&*!|?" ', ": ", "\n  ", "---\n"], partial(write, "c.yaml")), 200
     )
-)
-def test_any_yaml(pieces):
-    result_or_refusal(write("c.yaml", "horizons: 5\n" + "".join(pieces)))
 
 
-@settings(max_examples=250)
-@given(
-    st.sampled_from(["rate\n", "successes,trials\n", "item;successes;trials\n", ""]),
-    st.lists(
-        st.sampled_from([*'0127,;.\n\n\r\t"%-e \0', "\n1,3", "\n0.2", "\nx;2;9"]), max_size=14
-    ),
-)
-def test_any_catalogue(header, pieces):
-    write("items.csv", header + "".join(pieces))
-    result_or_refusal({"reservoir": "catalogue(items.csv)", "policy": "tuned", "horizons": 20})
+def test_any_catalogue():
+    def config(text):
+        write("items.csv", text)
+        return {"reservoir": "catalogue(items.csv)", "policy": "k-failure", "horizons": 20}
+
+    files = [
+        "item,rate\nred hat,0.2\nblue hat,0.04\n",
+        "item;successes;trials\nred hat;2;90\nblue hat;1;30\n",
+    ]
+    check(st.one_of(typos(text, [*'0127,;.\n\r\t"%-e \0'], config) for text in files), 100)

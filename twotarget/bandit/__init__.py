@@ -1,1 +1,1 @@
-"""The infinite-armed Bernoulli bandit: reservoirs, policies and three engines. No I/O."""
+"""The Bernoulli bandit: a policy gives a rule, which an engine plays in a world. No I/O."""

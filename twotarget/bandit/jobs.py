@@ -1,83 +1,90 @@
-"""Each kind of policy as a job: which engines serve it, within what limits and at what cost."""
+"""A rule in a world, as a job: the first engine that serves the pair does the work."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import ArrayLike
 
 from twotarget.arrays import Floats
-from twotarget.bandit.agents import Agent, AnytimeAgent, ScheduleAgent
-from twotarget.bandit.anytime import Anytime
 from twotarget.bandit.exact.routes import MAX_RENEWAL_HORIZON, MAX_RENEWAL_WORK, Exact
 from twotarget.bandit.reservoirs import Reservoir
-from twotarget.bandit.schedule import Schedule
-from twotarget.bandit.simulate import anytime, schedule
-from twotarget.bandit.simulate.effort import Effort, anytime_effort, effort
-from twotarget.errors import InputError
-from twotarget.job import Job, Method
-from twotarget.limits import MAX_DRAWS, MAX_HORIZON_BY_RUNS, past_limit, short
+from twotarget.bandit.rules.base import Curve, Rule, Search
+from twotarget.bandit.schedule import Schedule, Scheduled
+from twotarget.bandit.simulate import pools
+from twotarget.bandit.simulate.anytime import ByStages
+from twotarget.bandit.simulate.effort import search_size
+from twotarget.bandit.simulate.engine import Engine
+from twotarget.bandit.simulate.player import InPython
+from twotarget.bandit.simulate.schedule import ByScreens
+from twotarget.bandit.simulate.walk import ByVisits
+from twotarget.bandit.world import World
+from twotarget.job import Job, Method, Preparation
+from twotarget.limits import MAX_HORIZON_BY_RUNS, past_limit, short, too_many_draws
 
-NO_EXACT = "this policy has no exact method"
+ENGINES: tuple[type[Engine[Any]], ...] = (
+    *(ByScreens, ByStages, ByVisits),
+    *(pools.ByLeader, pools.ByScan, pools.ByTournament, pools.ByEveryIndex, pools.ByThinning),
+    InPython,
+)
+"""For each kind of rule, the shortcuts come first, and the last serves every world."""
 
 
 @dataclass(frozen=True)
 class BanditJob(Job):
-    """A policy on a reservoir."""
+    rule: Rule
+    world: World
+    told: Reservoir
+    shared: bool
+    """Whether it serves several horizons with one set of runs."""
 
-    reservoir: Reservoir
-    measures: ClassVar[tuple[str, ...]] = ("regret", "arms")
+    span: int = 0
+    """The horizon that the rule was told, if that is not the one that it meets."""
 
-    def agent(self) -> Agent:
-        raise InputError("agents serve the schedule policies and two-target-anytime, not this one")
+    @staticmethod
+    def of(rule: Rule, *setting: Any) -> "BanditJob":
+        kind = (
+            CurveJob if isinstance(rule, Curve) else SearchJob if isinstance(rule, Search) else None
+        )
+        return (kind or PlayJob)(rule, *setting)
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        return ("regret",) if isinstance(self.rule, Curve) else ("regret", "arms")
 
     def columns(self, horizon: int, regret: float) -> dict[str, float]:
-        top, tail = self.reservoir.top, self.reservoir.tail
+        world, tail = self.world, self.world.reservoir.tail
+        shortfall = world.shortfall(world.supply)
         columns = {
-            "successes": horizon * top - regret,
-            "failure_rate": regret / horizon + (1 - top),
+            "successes": horizon * (world.reservoir.top - shortfall) - regret,
+            "failure_rate": regret / horizon + (world.floor + shortfall),
         }
-        if tail:
+        if tail and not world.supply:
+            columns["exponent"] = tail.exponent
             columns["scaled_regret"] = regret / horizon**tail.exponent
             columns["lower_bound"] = tail.constant * horizon**tail.exponent
+            if issubclass(self.rule.kind, Scheduled) and self.rule.one_run:
+                columns["anytime_limit"] = tail.anytime_constant
         return columns
 
     def findings(self) -> dict[str, object]:
-        return self.reservoir.findings()
-
-    def measured(self, horizons: Sequence[int], totals: Iterable[ArrayLike]) -> Floats:
-        """Samples from each horizon's failures and arms."""
-        samples = np.array(list(totals), float)
-        samples[:, 0] -= np.array(horizons)[:, None] * (1 - self.reservoir.top)
-        return samples
+        return self.world.reservoir.findings()
 
 
-def too_many_draws(draws: float) -> str | None:
-    if draws <= MAX_DRAWS:
-        return None
-    return (
-        f"one simulated run needs about {short(draws)} draws, and the limit is {short(MAX_DRAWS)}"
-    )
-
-
-@dataclass(frozen=True)
-class ScheduleJob(BanditJob):
-    """A target schedule, which has all three engines."""
-
-    horizon: int
-    schedule: Schedule
-
-    def agent(self) -> Agent:
-        return ScheduleAgent(self.schedule)
+class PlayJob(BanditJob):
+    @cached_property
+    def engine(self) -> Engine[Any]:
+        engines = (kind(self.rule, self.world, self.told, self.shared) for kind in ENGINES)
+        return next(engine for engine in engines if engine.serves())
 
     def obstacle(self, method: Method, horizon: int) -> str | None:
         if method == "simulate":
-            too_long = past_limit(horizon, MAX_HORIZON_BY_RUNS, "simulation")
-            return too_long or too_many_draws(self._effort.draws)
-        if self._exact.available:
+            return self.engine.obstacle(horizon)
+        if inexact := _never_exact(self.rule.kind, self.world):
+            return inexact
+        if self._exact(horizon).available:
             return None
         return (
             "no exact route reaches 1e-8 here: the renewal route is limited to a horizon of "
@@ -86,75 +93,81 @@ class ScheduleJob(BanditJob):
         )
 
     def seconds(self, method: Method, horizon: int) -> float:
-        return self._exact.seconds if method == "exact" else self._effort.seconds
+        if method == "exact":
+            return self._exact(horizon).seconds
+        return self.engine.effort(horizon).seconds
 
-    def overhead(self, horizon: int) -> float:
-        return self._effort.overhead
+    def block_seconds(self, horizon: int) -> tuple[float, float]:
+        # All the times within one told horizon get blocks of one size, and so share their runs.
+        return self.engine.effort(max(horizon, self.span))[1:]
 
     def exact(self, horizons: Sequence[int]) -> Floats:
-        return np.array([self._exact.values()])
+        return np.array([self._exact(horizon).values() for horizon in horizons])
 
     def sample(self, horizons: Sequence[int], rng: Generator, size: int) -> Floats:
-        totals = schedule.simulate(self.schedule, self.reservoir, self.horizon, rng, size)
-        return self.measured(horizons, [totals])
+        if self.shared:
+            return self.engine.sample(horizons, rng, size)
+        return np.concatenate([self.engine.sample([n], rng, size) for n in horizons])
+
+    def _exact(self, horizon: int) -> Exact:
+        if horizon not in self._exacts:
+            assert isinstance(self.rule, Schedule)
+            self._exacts[horizon] = Exact(self.rule, self.world.reservoir, horizon)
+        return self._exacts[horizon]
 
     @cached_property
-    def _exact(self) -> Exact:
-        return Exact(self.schedule, self.reservoir, self.horizon)
-
-    @cached_property
-    def _effort(self) -> Effort:
-        return effort(self.schedule, self.reservoir, self.horizon)
+    def _exacts(self) -> dict[int, Exact]:
+        return {}
 
 
-@dataclass(frozen=True)
-class AnytimeJob(BanditJob):
-    """The anytime rule."""
+class SearchJob(BanditJob):
+    """Until its rule is found, its limits are those of any good rule of that kind."""
 
-    rule: Anytime
-
-    def agent(self) -> Agent:
-        return AnytimeAgent(self.rule)
+    rule: Search
 
     def obstacle(self, method: Method, horizon: int) -> str | None:
         if method == "exact":
-            return NO_EXACT
+            too_long = past_limit(horizon, MAX_RENEWAL_HORIZON, "this policy's exact regret")
+            return _never_exact(self.rule.kind, self.world) or too_long
         too_long = past_limit(horizon, MAX_HORIZON_BY_RUNS, "simulation")
-        return too_long or too_many_draws(self._effort(horizon).draws)
+        return too_long or too_many_draws(search_size(self.world.reservoir, horizon))
 
-    def seconds(self, method: Method, horizon: int) -> float:
-        return self._effort(horizon).seconds
-
-    def overhead(self, horizon: int) -> float:
-        return self._effort(horizon).overhead
-
-    def sample(self, horizons: Sequence[int], rng: Generator, size: int) -> Floats:
-        totals = anytime.simulate(self.rule, self.reservoir, horizons, rng, size)
-        return self.measured(horizons, totals)
-
-    def _effort(self, horizon: int) -> Effort:
-        return anytime_effort(self.rule, self.reservoir, horizon)
+    def preparation(self, horizon: int) -> Preparation:
+        rule, setting = self.rule, (self.world, self.told, self.shared, self.span)
+        return Preparation(
+            rule.seconds(horizon),
+            lambda: rule.find(horizon),
+            lambda found: PlayJob(rule.finish(found), *setting),
+        )
 
 
-@dataclass(frozen=True)
-class SimulatedJob(BanditJob):
-    """A policy that brings its own simulator."""
-
-    simulate: Callable[[Generator, int], ArrayLike]
-    """Gives the failures and arms of so many runs."""
-
-    draws: float
-    seconds_per_draw: float
-    max_horizon: int
+class CurveJob(BanditJob):
+    rule: Curve
 
     def obstacle(self, method: Method, horizon: int) -> str | None:
-        if method == "exact":
-            return NO_EXACT
-        too_long = past_limit(horizon, self.max_horizon, "this policy's simulation")
-        return too_long or too_many_draws(self.draws)
+        name = self.rule.name
+        if method == "simulate":
+            return f"{name} is a reference curve, with the exact method only"
+        if self.world.listed:
+            return f"{name} needs independent arms, which those of supply: all are not"
+        if not (self.world.plain or self.rule.universal):
+            return (
+                f"{name} is only for an endless supply, with no batches; bound holds in any world"
+            )
+        return past_limit(horizon, self.rule.max_horizon, name)
 
     def seconds(self, method: Method, horizon: int) -> float:
-        return self.draws * self.seconds_per_draw
+        return self.rule.seconds(horizon)
 
-    def sample(self, horizons: Sequence[int], rng: Generator, size: int) -> Floats:
-        return self.measured(horizons, [self.simulate(rng, size)])
+    def exact(self, horizons: Sequence[int]) -> Floats:
+        """A limit on successes is one on regret, against whichever arm is the best that exists."""
+        unreachable = self.world.shortfall(self.world.supply) * np.array(horizons)
+        return np.maximum(self.rule.regrets(self.world.reservoir, horizons) - unreachable, 0)[
+            :, None
+        ]
+
+
+def _never_exact(kind: type[Rule], world: World) -> str | None:
+    if kind is not Schedule:
+        return "this policy has no exact method"
+    return None if world.plain else "there is no exact method with a finite supply or batches"

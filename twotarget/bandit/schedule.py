@@ -4,18 +4,56 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
 
-from twotarget.arrays import Ints
+from twotarget.arrays import Floats, Ints
+from twotarget.bandit.rules.base import NEVER
+from twotarget.bandit.rules.walk import Walk
 from twotarget.errors import InputError
 
-ALWAYS = 2**62
+ALWAYS = NEVER
 """A target that no arm meets within any horizon."""
 
 
+class Stages(NamedTuple):
+    """Schedules one after another, each in force until the pull at which it `ends`."""
+
+    ends: Ints
+    starts: Ints
+    """Where each one's tests start among all the failures and targets."""
+
+    failures: Ints
+    targets: Ints
+
+
+class Scheduled(Walk):
+    """A rule that holds its arm to a schedule, and never returns to one."""
+
+    def at(self, time: int) -> "Schedule":
+        """The schedule in force after this pull."""
+        raise NotImplementedError
+
+    @staticmethod
+    def watch(
+        data: Stages, notes: Floats, time: int, successes: int, failures: int, spent: bool
+    ) -> tuple[int, int]:
+        """The arm may go on to the failure of the first target that it has not met."""
+        stage = int(notes[0])
+        while time >= data.ends[stage]:
+            notes[0] = stage = stage + 1
+        met, unmet = data.starts[stage], data.starts[stage + 1]
+        while met < unmet:
+            middle = (met + unmet) >> 1
+            passed = data.targets[middle] <= successes
+            met, unmet = (middle + 1, unmet) if passed else (met, middle)
+        fatal = data.failures[unmet] if unmet < data.starts[stage + 1] else NEVER
+        return max(fatal - failures, 0), data.ends[stage]
+
+
 @dataclass(frozen=True, init=False, eq=False)
-class Schedule:
+class Schedule(Scheduled):
     """At an arm's j-th failure, drop it for good unless it has ℓ_j successes.
 
     Give ℓ_1, ℓ_2, … as a list, or as a mapping from j to ℓ_j. A target of infinity always drops.
@@ -26,6 +64,7 @@ class Schedule:
 
     failures: Ints
     targets: Ints
+    one_run = False
 
     def __init__(self, targets: Mapping[int, float] | Iterable[float]) -> None:
         tests = dict(targets) if isinstance(targets, Mapping) else dict(enumerate(targets, 1))
@@ -34,7 +73,7 @@ class Schedule:
         self._keep_binding(np.array(failures, np.int64), np.array(needed, np.int64))
 
     @classmethod
-    def of(cls, failures: Ints, targets: Ints) -> "Schedule":
+    def of(cls, failures: Ints | Floats, targets: Ints | Floats) -> "Schedule":
         """The schedule that makes all these tests, which may come in any order."""
         schedule = cls.__new__(cls)
         schedule._keep_binding(failures.astype(np.int64), targets.astype(np.int64))
@@ -59,6 +98,12 @@ class Schedule:
         failures, targets = self.failures[: overdue + 1], self.targets[: overdue + 1]
         return Schedule.of(failures, np.minimum(targets, horizon - failures + 1))
 
+    def at(self, time: int) -> "Schedule":
+        return self
+
+    def data(self, time: int) -> Stages:
+        return Stages(np.array([NEVER]), np.array([0, len(self)]), self.failures, self.targets)
+
     def tests(self) -> dict[int, int]:
         """The target at each failure that has one."""
         return dict(zip(self.failures.tolist(), self.targets.tolist(), strict=True))
@@ -67,7 +112,13 @@ class Schedule:
         return len(self.failures)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Schedule) and self.tests() == other.tests()
+        return isinstance(other, Schedule) and self._content() == other._content()
+
+    def __hash__(self) -> int:
+        return hash(self._content())
+
+    def _content(self) -> bytes:
+        return self.failures.tobytes() + self.targets.tobytes()
 
     def __repr__(self) -> str:
         return f"Schedule({self.tests()})"

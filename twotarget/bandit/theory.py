@@ -32,6 +32,11 @@ class Tail:
         """C = ((β + 1)/α)^γ: as n grows, no policy's regret stays below C·n^(βγ)."""
         return power((self.beta + 1) / self.alpha, self.gamma)
 
+    @property
+    def anytime_constant(self) -> float:
+        """C·e^(−e), where e = βγ: the conjectured limit for an unknown horizon, 2 on uniform."""
+        return self.constant * self.exponent**-self.exponent
+
     def record(self) -> dict[str, float]:
         """The tail as floats, for a manifest."""
         if abs(log(self.alpha)) < 700:

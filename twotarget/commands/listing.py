@@ -24,11 +24,15 @@ def listing() -> str:
     for title, registry in sections.items():
         lines.append(title)
         for name, entry in registry.items():
-            parameters = ", ".join(map(_parameter, entry.parameters.values()))
+            own = (p for key, p in entry.parameters.items() if key not in ("reservoir", "horizon"))
+            parameters = ", ".join(map(_parameter, own))
             lines += [f"  {name}({parameters})" if parameters else f"  {name}"]
             lines += [f"      {entry.summary}"] * bool(entry.summary)
         lines.append("")
-    return "\n".join([*lines, "A parameter that ends in ? is worked out unless you set it."])
+    lines.append("A parameter that ends in ? is worked out unless you set it.")
+    return "\n".join(
+        [*lines, "A policy can also be told another reservoir or horizon than it meets."]
+    )
 
 
 def _parameter(parameter: Parameter) -> str:

@@ -7,13 +7,16 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from twotarget.bandit.jobs import ScheduleJob
-from twotarget.bandit.schedule import ALWAYS
+from twotarget.bandit.jobs import BanditJob
+from twotarget.bandit.rules.rising import Rising
+from twotarget.bandit.schedule import ALWAYS, Schedule, Scheduled
 from twotarget.commands.arguments import Flags, input_paths, output_path, read_config, refuse_idle_m
+from twotarget.commands.saving import save
 from twotarget.config import plugins
 from twotarget.config.values import MAX_CELLS
 from twotarget.errors import InputError
 from twotarget.output import files, report, results
+from twotarget.output.columns import CELL
 from twotarget.plan.bandit import BanditProblem
 from twotarget.plan.problem import Subject
 from twotarget.running.session import session
@@ -32,42 +35,48 @@ def targets(
         raise InputError(f"more schedules than the limit of {MAX_CELLS:,}")
     subjects = list(problem.subjects(horizons))
     for subject in subjects:
-        if not isinstance(subject.job, ScheduleJob) and not subject.job.preparation_seconds:
-            raise InputError(f"{subject.columns['policy']} is not a fixed schedule", subject.where)
+        assert isinstance(subject.job, BanditJob)
+        if subject.job.rule.kind not in (Schedule, Rising):
+            raise InputError(
+                f"{subject.columns['policy']} is not a fixed schedule, nor a rising one",
+                subject.where,
+            )
+        if subject.columns["best_of"]:
+            raise InputError("best needs runs; take the setting that run names", subject.where)
 
     saved = [] if output in (None, "-") else [output_path(output)]
     inputs = input_paths(path, plugin, problem)
     with files.claim(saved, inputs, force):
-        with session(None, None, cache=False, quiet=False) as runner:
+        with session(None, None, cache=False, quiet=False, notes=problem.notes()) as runner:
             tables = [_tests(subject) for subject in runner.prepare(subjects)]
         if output is None:
             click.echo("\n\n".join(map(_text, subjects, tables)))
             return
         csv = results.to_csv(pd.concat(tables))
         for file in saved:
-            files.stage(file, [csv])
-            if file.exists() and files.is_ours(file) and file.read_bytes() != csv.encode():
-                click.echo(f"Moved the earlier file to {files.set_aside([file])[0]}", err=True)
-            files.commit(file)
+            save(file, csv)
     click.echo(f"Wrote {output}\n" if saved else csv, nl=False)
 
 
 def _tests(subject: Subject) -> pd.DataFrame:
-    assert isinstance(subject.job, ScheduleJob)
-    tests = subject.job.schedule.tests()
+    """A schedule that keeps its first arm still needs a row, so that it can be read back."""
+    assert isinstance(subject.job, BanditJob) and isinstance(subject.job.rule, Scheduled)
+    tests = subject.job.rule.at(subject.horizon).tests() or {1: 0}
     cell = {**subject.columns, "horizon": subject.horizon}
     table = pd.DataFrame(
-        {name: cell[name] for name in ("reservoir", *results.CELL)}, range(len(tests)), dtype=object
+        {name: cell[name] for name in ("reservoir", *CELL)}, range(len(tests)), dtype=object
     )
     needed = [math.inf if target == ALWAYS else target for target in tests.values()]
     return table.assign(failure=list(tests), target=pd.Series(needed, dtype=object))
 
 
 def _text(subject: Subject, table: pd.DataFrame) -> str:
-    if table.empty:
+    if not table["target"].any():
         return f"{subject}\nKeep the first arm to the end."
+    assert isinstance(subject.job, BanditJob)
+    rising = "The targets rise with time, so test the arm whenever they do, too.\n"
     return (
-        f"{subject}\n"
+        f"{subject}\n{rising * subject.job.rule.kind.one_run}"
         "At each failure listed, drop the arm if its successes are below the target.\n"
         "Keep an arm that passes the last.\n\n" + report.aligned(table[["failure", "target"]])
     )

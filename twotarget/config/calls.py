@@ -8,12 +8,13 @@ from inspect import Parameter
 from itertools import product
 from typing import Any, Generic
 
+from twotarget.bandit.reservoirs import Reservoir
 from twotarget.config import syntax, values
 from twotarget.config.document import Node
 from twotarget.config.values import File
-from twotarget.errors import located, quote, unknown
+from twotarget.errors import InputError, located, quote, unknown
 from twotarget.limits import MAX_HORIZON
-from twotarget.registry import Kind, Registry, canonical
+from twotarget.registry import Entry, Kind, Registry, canonical
 
 _CALL = re.compile(r"([^()]+)(?:\((.*)\))?", re.DOTALL)
 _KEYWORD = re.compile(r"(\w+)\s*=(.*)", re.DOTALL)
@@ -32,6 +33,12 @@ class Call(Generic[Kind]):
     up_to: int = MAX_HORIZON
     """The longest of the config's horizons that this call is for."""
 
+    inherited: tuple[str, ...] = ()
+    """The values that came from the config's keys of the same names."""
+
+    best_of: str = ""
+    """The whole entry, lists and all, if only its best setting is wanted."""
+
     def __str__(self) -> str:
         """The call form, which can be pasted back into a config."""
         parameters, arguments = self.entry.parameters, []
@@ -48,22 +55,24 @@ class Call(Generic[Kind]):
         with located(self.where):
             return self.entry.factory(*positional, **named, **supplied)
 
-    def without(self, name: str) -> "Call[Kind]":
-        return replace(self, values={k: v for k, v in self.values.items() if k != name})
+    def without(self, *names: str) -> "Call[Kind]":
+        return replace(self, values={k: v for k, v in self.values.items() if k not in names})
 
     def essential(self) -> "Call[Kind]":
-        """Without the values that only restate a default. A stated m overrides the config's."""
-        defaults = {name: p.default for name, p in self.entry.parameters.items() if name != "m"}
+        """Without the values that only restate a default."""
+        defaults = {name: p.default for name, p in self.entry.parameters.items()}
         return replace(self, values={k: v for k, v in self.values.items() if v != defaults.get(k)})
 
     def record(self) -> object:
         """The call as a manifest's config holds it."""
         notes = {"label": self.label, "up_to": self.up_to if self.up_to < MAX_HORIZON else None}
-        notes = {key: note for key, note in notes.items() if note}
-        return {"name": str(self), **notes} if notes else str(self)
+        notes = {key: note for key, note in (notes | {"best": bool(self.best_of)}).items() if note}
+        name = self.best_of or str(self.without(*self.inherited))
+        return {"name": name, **notes} if notes else name
 
     def files(self) -> list[File]:
-        return [value for value in self.values.values() if isinstance(value, File)]
+        inner = [file for x in self.values.values() if isinstance(x, Call) for file in x.files()]
+        return [value for value in self.values.values() if isinstance(value, File)] + inner
 
     def _arguments(self) -> tuple[list[Any], dict[str, Any]]:
         positional, named = [], dict(self.values)
@@ -75,18 +84,57 @@ class Call(Generic[Kind]):
         return positional, named
 
 
-def read(node: Node, registry: Registry[Kind], unnamed: str = "") -> list[Call[Kind]]:
-    """Every call that the node stands for. A mapping with no name is a call to `unnamed`."""
-    calls: list[Call[Kind]] = []
+def read(
+    node: Node,
+    registry: Registry[Kind],
+    unnamed: str = "",
+    inherited: Mapping[str, list[Any]] = {},
+    nested: Registry[Any] | None = None,
+    tunable: bool = False,
+) -> list[Call[Kind]]:
+    """Every call that the node stands for. A mapping with no name is a call to `unnamed`.
+
+    A parameter that a call leaves unset takes each of its `inherited` values. One that is declared
+    a reservoir is itself a call, to `nested`. Only `tunable` entries may ask for their `best`.
+    """
+    distinct: dict[object, Call[Kind]] = {}
     for item in syntax.items(node):
-        calls += _expand(item, registry, unnamed, values.MAX_CELLS - len(calls))
-    distinct: dict[str, Call[Kind]] = {}
-    for call in calls:
-        distinct.setdefault(str(call.essential().record()), call)
+        whole, given = _entry(item, registry, unnamed)
+        choices = _choices(whole.entry, given, nested)
+        unset = {k: x for k, x in inherited.items() if k in whole.entry.parameters.keys() - given}
+        choices |= unset
+        if math.prod(map(len, choices.values())) > values.MAX_CELLS - len(distinct):
+            raise item.refuse(
+                f"these values make more than the limit of {values.MAX_CELLS:,} cells"
+            )
+        whole = replace(whole, inherited=tuple(unset))
+        if whole.best_of and not tunable:
+            raise item.refuse("only a policy can be tuned with best")
+        if whole.best_of:
+            whole = replace(whole, best_of=_with_lists(whole, choices))
+        for chosen in product(*choices.values()):
+            call = replace(whole, values=dict(zip(choices, chosen, strict=True)))
+            identity = str(call.essential()), call.label, call.up_to, call.best_of
+            distinct.setdefault(identity, call)
     return list(distinct.values())
 
 
-def _expand(node: Node, registry: Registry[Kind], unnamed: str, most: int) -> Iterator[Call[Kind]]:
+def record(listed: list[Call[Kind]]) -> list[object]:
+    """The entries that give these calls again."""
+    return list({str(record): record for record in map(Call.record, listed)}.values())
+
+
+def _with_lists(whole: Call[Kind], choices: Mapping[str, list[Any]]) -> str:
+    if all(len(options) == 1 for options in choices.values()):
+        raise InputError("best would change nothing: no parameter has a list", whole.where)
+    listed = {name: options if options[1:] else options[0] for name, options in choices.items()}
+    return str(replace(whole, values=listed))
+
+
+def _entry(
+    node: Node, registry: Registry[Kind], unnamed: str
+) -> tuple[Call[Kind], dict[str, Node]]:
+    """A call with no values yet, and the nodes that they will be read from."""
     given = dict(node.value) if isinstance(node.value, dict) else {"name": node}
     given = {"name" if key.lower() == "name" else key: value for key, value in given.items()}
     if "name" not in given and not unnamed:
@@ -103,23 +151,30 @@ def _expand(node: Node, registry: Registry[Kind], unnamed: str, most: int) -> It
     noted = given.pop("label", node.with_value(""))
     label = noted.text if noted.value else ""
     up_to = values.convert(given.pop("up_to"), values.Horizon) if "up_to" in given else MAX_HORIZON
+    # A plugin may have a parameter of this name.
+    tuned = "best" in given.keys() - entry.parameters and values.convert(given.pop("best"), bool)
+    for name, parameter in entry.parameters.items():
+        needed = parameter.default is Parameter.empty and parameter.kind not in _VARIADIC
+        if needed and name not in given:
+            raise head.refuse(f"{entry.name} needs a value for {name}")
+    return Call(entry, {}, label, head.where, up_to, best_of=entry.name * tuned), given
 
+
+def _choices(
+    entry: Entry, given: dict[str, Node], nested: Registry[Any] | None
+) -> dict[str, list[Any]]:
+    """The values to try for each parameter that is given, in the order of the signature."""
     parameters = entry.parameters
     extra = next((p for p in parameters.values() if p.kind is Parameter.VAR_KEYWORD), None)
-    for name, argument in given.items():
-        if name not in parameters and not extra:
-            raise argument.refuse(unknown(f"{entry.name} parameter", name, parameters))
-    for name, parameter in parameters.items():
-        needed = parameter.default is Parameter.empty and parameter.kind not in _VARIADIC
-        if needed and name not in given and name != "m":
-            raise head.refuse(f"{entry.name} needs a value for {name}")
-
-    names = [name for name in parameters if name in given] + sorted(set(given) - set(parameters))
-    choices = [values.each(given[name], _type(parameters.get(name, extra))) for name in names]
-    if math.prod(map(len, choices)) > most:
-        raise node.refuse(f"these values make more than the limit of {values.MAX_CELLS:,} cells")
-    for chosen in product(*choices):
-        yield Call(entry, dict(zip(names, chosen, strict=True)), label, head.where, up_to)
+    choices = {}
+    for name in [name for name in parameters if name in given] + sorted(given.keys() - parameters):
+        if not (parameter := parameters.get(name, extra)):
+            raise given[name].refuse(unknown(f"{entry.name} parameter", name, parameters))
+        if nested and parameter.annotation is Reservoir:
+            choices[name] = read(given[name], nested)
+        else:
+            choices[name] = values.each(given[name], _type(parameter))
+    return choices
 
 
 def _key(written: str, known: Collection[str]) -> str:
@@ -157,8 +212,7 @@ def _bind(head: Node, parameters: Mapping[str, Parameter], text: str) -> Iterato
         yield rest, head.with_value(surplus)
 
 
-def _type(parameter: Parameter | None) -> Any:
-    assert parameter is not None
+def _type(parameter: Parameter) -> Any:
     if parameter.kind is Parameter.VAR_POSITIONAL:
         return list[float]
     if parameter.annotation is not Parameter.empty:

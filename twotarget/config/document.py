@@ -14,7 +14,8 @@ from pathlib import Path
 
 import yaml
 
-from twotarget.errors import InputError, quote
+from twotarget.config.objects import as_call
+from twotarget.errors import InputError, located, quote
 
 MAX_BYTES = 2**20
 MAX_NODES = 300_000
@@ -90,8 +91,8 @@ def from_python(value: object, where: str, locate: Callable[[str], Path] = Path)
             listed = [convert(x, where, depth + 1) for x in islice(value, MAX_NODES)]
             return Node(listed, where, locate)
         if not (is_scalar or isinstance(value, Number | PathLike)):
-            cause = f"expected what a config file could hold, not a {type(value).__name__} object"
-            raise InputError(cause, where)
+            with located(where):
+                value = as_call(value)
         return Node(str(Decimal(value) if type(value) is int else value), where, locate)
 
     return convert(value, where, 0)

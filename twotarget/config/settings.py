@@ -16,6 +16,8 @@ from twotarget.registry import Within, canonical
 MAX_REPLICATES = 10**7
 DEFAULT_REPLICATES = 1000
 
+Seed = Annotated[int, Within(-1e40, 1e40)]
+
 
 @dataclass(frozen=True)
 class Config:
@@ -91,7 +93,7 @@ class Settings:
             len(methods) > 1 or isinstance(method.value, list),
             read("replicates", replicates, Annotated[int, Within(1, MAX_REPLICATES)]),
             precision,
-            read("seed", 0, Annotated[int, Within(-1e40, 1e40)]),
+            read("seed", 0, Seed),
             read("plot", "regret", Plot),
             read("x", None, str) if "x" in config.nodes else None,
         )

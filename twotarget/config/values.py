@@ -10,6 +10,7 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
+from twotarget.bandit.schedule import Schedule
 from twotarget.config.document import Node
 from twotarget.config.syntax import GROUPED, items
 from twotarget.errors import quote, unknown
@@ -32,6 +33,10 @@ class File:
     path: Path
 
 
+_FILES = (File, Schedule)
+"""A schedule is given as its file."""
+
+
 def number(node: Node) -> Fraction | None:
     """The exact value of 1e6, 1_000, 0.25, 1/3, 4.5% or 10^6, or None for anything else."""
     match = _NUMBER.fullmatch(node.text) if len(node.text) <= 100 else None
@@ -44,7 +49,7 @@ def number(node: Node) -> Fraction | None:
 def each(node: Node, kind: Any) -> list[Any]:
     """The distinct values to try for a parameter: a list of numbers or a range gives several."""
     base = _unwrap(kind)[0]
-    if _is_list(base) or base is File:
+    if _is_list(base) or base in _FILES:
         return [convert(node, kind)]
     found: list[Any] = []
     for item in [node] if base is str and isinstance(node.value, str) else items(node):
@@ -71,7 +76,7 @@ def convert(node: Node, kind: Any) -> Any:
         raise node.refuse(unknown("value", node.text, map(str, get_args(base))))
     if base is bool:
         return convert(node, Literal["true", "false"]) == "true"
-    if base is File:
+    if base in _FILES:
         return File(node.text, node.locate(node.text.replace("\\", "/")))
     if base is str:
         return node.text
@@ -94,7 +99,7 @@ def show(value: Any) -> str:
         return str(value)
     if isinstance(value, Fraction | float):
         return repr(float(value)).removesuffix(".0")
-    return str(value).lower()
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _is_list(kind: Any) -> bool:

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.random import Generator
 
 from twotarget.arrays import Floats
-from twotarget.games import opponents
+from twotarget.games import kernels, opponents
 from twotarget.games.classify import Classification
 from twotarget.games.opponents import Opponent
 from twotarget.games.policies import Watch, Weights
-from twotarget.job import Job, Method
+from twotarget.job import Job, Method, Preparation
 from twotarget.limits import MAX_HORIZON_BY_PULLS, past_limit
+from twotarget.race import ROUNDS
 
 LANES = 128
 """Runs played side by side, few enough to stay in the processor's first cache."""
@@ -27,13 +28,20 @@ class GameJob(Job):
     opponent: Opponent | None
     horizon: int
 
-    @property
-    def preparation_seconds(self) -> float:
+    def preparation(self, horizon: int) -> Preparation | None:
         if self.opponent is not None:
-            return 0
-        candidates = opponents.grid(self.found, self.horizon)
-        each = self.seconds("simulate", self.horizon)
-        return 3 * len(candidates) * opponents.search_runs(candidates, each) * each
+            return None
+        candidates, each = opponents.grid(self.found, horizon), self.seconds("simulate", horizon)
+        runs = opponents.search_runs(candidates, each)
+
+        def find() -> Floats:
+            rng = np.random.default_rng(0)  # No block of measured runs gets this stream.
+            return opponents.worst(candidates, runs, lambda opponent: self._play(opponent, rng))
+
+        def finish(found: Floats) -> GameJob:
+            return replace(self, opponent=Opponent.random(found))
+
+        return Preparation(ROUNDS * len(candidates) * runs * each, find, finish)
 
     def obstacle(self, method: Method, horizon: int) -> str | None:
         if method == "exact":
@@ -43,29 +51,17 @@ class GameJob(Job):
     def seconds(self, method: Method, horizon: int) -> float:
         return 2e-10 * horizon * self.player.work
 
-    def overhead(self, horizon: int) -> float:
-        return 3 * self.seconds("simulate", horizon)
-
-    def prepare(self) -> Floats:
-        rng = np.random.default_rng(0)  # No block of measured runs gets this stream.
-
-        def play(points: Floats) -> Floats:
-            return self._play(Opponent(points.T, np.empty(0, np.uint8)), rng)
-
-        candidates = opponents.grid(self.found, self.horizon)
-        return opponents.worst(candidates, self.seconds("simulate", self.horizon), play)
-
-    def prepared(self, found: Floats) -> "GameJob":
-        return replace(self, opponent=Opponent.random(found))
+    def block_seconds(self, horizon: int) -> tuple[float, float]:
+        each = self.seconds("simulate", horizon)
+        return each, 3 * each
 
     def sample(self, horizons: Sequence[int], rng: Generator, size: int) -> Floats:
         assert self.opponent is not None
         each_run = np.repeat(self.opponent.probabilities, size, axis=1)
-        return self._play(self.opponent._replace(probabilities=each_run), rng)[None, None]
+        regrets = self._play(self.opponent._replace(probabilities=each_run), rng)
+        return np.array([[regrets, regrets]])
 
     def _play(self, opponent: Opponent, rng: Generator) -> Floats:
-        from twotarget.games import kernels
-
         player, loss, regrets = self.player, self.found.game.loss, []
         for start in range(0, opponent.probabilities.shape[1], LANES):
             probabilities = opponent.probabilities[:, start : start + LANES].copy()
@@ -79,9 +75,8 @@ class GameJob(Job):
         return np.concatenate(regrets)
 
     def columns(self, horizon: int, regret: float) -> dict[str, float]:
-        return {
-            "scaled_regret": regret / horizon ** (1 / 2 if self.found.name == "easy" else 2 / 3)
-        }
+        exponent = 1 / 2 if self.found.name == "easy" else 2 / 3
+        return {"scaled_regret": regret / horizon**exponent, "exponent": exponent}
 
     def findings(self) -> dict[str, object]:
         if self.opponent is None or len(self.opponent.sequence):
@@ -102,4 +97,4 @@ class TrivialJob(Job):
         return np.zeros((len(horizons), 1))
 
     def sample(self, horizons: Sequence[int], rng: Generator, size: int) -> Floats:
-        return np.zeros((len(horizons), 1, size))
+        return np.zeros((len(horizons), 2, size))

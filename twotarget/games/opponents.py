@@ -8,6 +8,7 @@ import numpy as np
 
 from twotarget.arrays import Floats, Ints
 from twotarget.games.classify import Classification
+from twotarget.race import Race
 
 MAX_PAIRS = 8
 
@@ -59,12 +60,11 @@ def search_runs(candidates: Floats, run_seconds: float) -> int:
     return min(max(int(0.3 / (run_seconds * len(candidates))), 2), 64)
 
 
-def worst(candidates: Floats, run_seconds: float, play: Callable[[Floats], Floats]) -> Floats:
-    """Three rounds, each keeping the worst quarter and giving them four times the runs.
-
-    `play` gives one run's regret for each row of probabilities.
-    """
-    for runs in search_runs(candidates, run_seconds) * np.array([1, 4, 16]):
-        regrets = play(np.repeat(candidates, runs, axis=0)).reshape(-1, runs).mean(axis=1)
-        candidates = candidates[np.argsort(-regrets, kind="stable")[: -(-len(candidates) // 4)]]
-    return candidates[0]
+def worst(candidates: Floats, runs: int, play: Callable[[Opponent], Floats]) -> Floats:
+    """The candidate that gives the most regret, by a race that opens with so many runs."""
+    race = Race(len(candidates), runs)
+    while not race.over:
+        each_run = np.repeat(candidates[race.left], len(race.runs), axis=0).T
+        regrets = play(Opponent(each_run, np.empty(0, np.uint8)))
+        race.record(-regrets.reshape(len(race.left), -1).mean(axis=1))
+    return candidates[race.winner]

@@ -11,10 +11,15 @@ import numpy as np
 import pandas as pd
 
 from twotarget.errors import InputError
-from twotarget.output.columns import CELL as CELL
-from twotarget.output.columns import MEASURES as MEASURES
-from twotarget.output.columns import PROBLEMS, RESULTS, RESULTS_1, SAMPLES, WORLD
-from twotarget.output.columns import problem_columns as problem_columns
+from twotarget.output.columns import (
+    CELL,
+    PROBLEMS,
+    RESULTS,
+    RESULTS_1,
+    SAMPLES,
+    WORLD,
+    problem_columns,
+)
 from twotarget.output.migration import from_format_1
 from twotarget.plan.cells import Cell
 from twotarget.running.tally import Tally

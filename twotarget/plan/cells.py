@@ -1,7 +1,9 @@
 """A config's cells, each with the method that serves it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 from twotarget.config.settings import Config, Settings
 from twotarget.config.values import MAX_CELLS
@@ -32,7 +34,7 @@ class Plan:
     settings: Settings
     cells: list[Cell]
     notes: list[str]
-    """What a list of methods had to skip."""
+    """What was read from any data, and what a list of methods had to skip."""
 
     @classmethod
     def of(cls, config: Config, quiet: bool) -> "Plan":
@@ -43,11 +45,11 @@ class Plan:
         skipped: dict[object, list[str]] = {}
         with progress_bar("Checking", quiet) as progress:
             progress(count, 0)
-            for subject in problem.subjects(settings.horizons):
+            for subject in _with_rivals(problem.subjects(settings.horizons)):
                 for method in _methods(subject, settings, skipped):
                     row = (*subject.columns.values(), subject.horizon, method)
                     cells.setdefault(row, Cell(subject, method))
-                progress(0, len(settings.methods))
+                progress(0, len(settings.methods) * len(subject.field))
         notes = [
             first + f" (and {len(rest)} more like it)" * bool(rest)
             for first, *rest in skipped.values()
@@ -55,7 +57,7 @@ class Plan:
         if not cells:
             raise config.node("method", "").refuse(f"no cell is left: {notes[0]}")
         _check_plot(config, settings, list(cells.values()))
-        return cls(problem, settings, list(cells.values()), notes)
+        return cls(problem, settings, list(cells.values()), problem.notes() + notes)
 
     def record(self) -> dict[str, object]:
         """The resolved config."""
@@ -70,6 +72,23 @@ def _problem(config: Config) -> Problem:
     return GameProblem(config)
 
 
+def _with_rivals(subjects: Iterable[Subject]) -> Iterator[Subject]:
+    """The settings of a `best` entry come one after another, and make one subject a horizon."""
+
+    def contest(subject: Subject) -> object:
+        shared = [x for name, x in subject.columns.items() if name not in ("policy", "m", "limit")]
+        return subject.columns.get("best_of") and shared
+
+    for is_contest, group in groupby(subjects, contest):
+        if not is_contest:
+            yield from group
+            continue
+        fields = defaultdict(list)
+        for subject in group:
+            fields[subject.horizon].append(subject)
+        yield from (replace(first, rivals=tuple(rest)) for first, *rest in fields.values())
+
+
 def _methods(
     subject: Subject, settings: Settings, skipped: dict[object, list[str]]
 ) -> Iterator[Method]:
@@ -78,7 +97,8 @@ def _methods(
     served = False
     for name in settings.methods:
         for method in _METHODS[name]:
-            if obstacle := subject.job.obstacle(method, subject.horizon):
+            found = (one.job.obstacle(method, one.horizon) for one in subject.field)
+            if obstacle := next(filter(None, found), None):
                 obstacles[method] = obstacle
             else:
                 served = True
@@ -93,6 +113,8 @@ def _methods(
 
 
 def _check_plot(config: Config, settings: Settings, cells: list[Cell]) -> None:
+    if settings.plot == "excess" and any(c.subject.columns["policy"] == "bound" for c in cells):
+        return
     needed = "lower_bound" if settings.plot == "excess" else settings.plot
     filled = (
         [*c.subject.job.measures, *c.subject.job.columns(c.subject.horizon, 0)] for c in cells

@@ -68,18 +68,19 @@ def read_games(config: Config) -> list[Call[Entry]]:
 class GameProblem:
     def __init__(self, config: Config) -> None:
         config.forbid("reservoir", "a config names a reservoir or a game, not both")
-        config.forbid("m", "no policy for games takes m")
+        for key in ("m", "supply", "batch"):
+            config.forbid(key, f"only a bandit has {key}, and this config names a game")
         self.games = read_games(config)
         self.opponents = calls.read(_named(config.node("opponent", "worst")), OPPONENTS, "outcomes")
         stated = config.nodes.get("policy")
-        self.policies = calls.read(stated, GAME_POLICIES) if stated else []
+        self.policies = calls.read(stated, GAME_POLICIES, tunable=True) if stated else []
 
     def __len__(self) -> int:
         return len(self.games) * len(self.opponents) * max(len(self.policies), 1)
 
     def subjects(self, horizons: list[int]) -> Iterator[Subject]:
-        for source, against in product(self.games, self.opponents):
-            game: Game = source.build()
+        games = [(source, source.build()) for source in self.games]
+        for (source, game), against in product(games, self.opponents):
             found, opponent = classify(game), against.build(game=game)
             with located(source.where):
                 default = Call(GAME_POLICIES[suited(found)], {}, "", source.where)
@@ -91,6 +92,7 @@ class GameProblem:
                     else str(against),
                     "policy": str(call),
                     "label": joined_label(source, against, call),
+                    "best_of": call.best_of,
                 }
                 key = f"{game.key} {digest(*opponent) if opponent else 'worst'} {call}"
                 for horizon in within(horizons, source, against, call):
@@ -100,12 +102,15 @@ class GameProblem:
                     job = _job(call, found, opponent, horizon)
                     yield Subject(columns, horizon, job, f"{key} n={horizon}", "", call.where)
 
+    def notes(self) -> list[str]:
+        return []
+
     def files(self) -> list[File]:
         return [file for call in self.opponents for file in call.files()]
 
     def record(self) -> dict[str, object]:
         keys = {"game": self.games, "opponent": self.opponents, "policy": self.policies}
-        return {key: [call.record() for call in listed] for key, listed in keys.items() if listed}
+        return {key: calls.record(listed) for key, listed in keys.items() if listed}
 
 
 def _job(call: Call[Entry], found: Classification, opponent: Opponent | None, horizon: int) -> Job:

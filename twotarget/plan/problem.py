@@ -27,11 +27,21 @@ class Subject:
     """A digest of any user code behind the job, or None if that code cannot be pinned down."""
 
     where: str
+    rivals: tuple["Subject", ...] = ()
+    """Other settings of the policy, if only the best of them all is wanted."""
+
+    @property
+    def field(self) -> tuple["Subject", ...]:
+        return self, *self.rivals
 
     def __str__(self) -> str:
         problem, m = next(iter(self.columns.values())), self.columns.get("m")
         policy = f"{self.columns['policy']} with m = {m}" if m else self.columns["policy"]
-        return f"{policy} on {str(problem)[:80]} at horizon {self.horizon}"
+        world = [
+            f", {key} {self.columns[key]}," for key in ("supply", "batch") if self.columns.get(key)
+        ]
+        place = str(problem)[:80] + "".join(world).replace(",,", ",")
+        return f"{policy} on {place} at horizon {self.horizon}"
 
 
 class Problem(Protocol):
@@ -42,6 +52,9 @@ class Problem(Protocol):
 
     def subjects(self, horizons: list[int]) -> Iterator[Subject]:
         """In config order."""
+
+    def notes(self) -> list[str]:
+        """What the user should know of the data that the subjects were made from."""
 
     def files(self) -> list[File]:
         """The data files that the config names."""

@@ -38,3 +38,5 @@ def session(
             print(note, file=sys.stderr, flush=True)
         runner.progress = stack.enter_context(progress_bar("Running", quiet))
         yield runner
+    for note in runner.notes:  # These bear on the results, so they show even when quiet.
+        print(note, file=sys.stderr)

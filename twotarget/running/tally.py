@@ -1,6 +1,7 @@
 """One cell's results as they arrive, and the statistics that they come to."""
 
 import math
+from copy import copy
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -22,28 +23,35 @@ class Tally:
     statistics: dict[str, float] = field(default_factory=dict)
     """Empty until the cell is finished."""
 
-    samples: Floats = field(default_factory=lambda: np.empty(0))
-    """Each run's regret."""
+    samples: Floats = field(default_factory=lambda: np.empty((2, 0)))
+    """Each run's regret as it met it, which gives the quantiles, and then without reward noise."""
+
+    shortfall: str = ""
+    """Says so if the precision was not reached."""
 
     def __post_init__(self) -> None:
-        self.largest_block = largest_block(self.subject) if self.method == "simulate" else 0
-        self.wanted = range(
-            DEFAULT_REPLICATES if self.settings.precision else self.settings.replicates
-        )
+        first = DEFAULT_REPLICATES if self.settings.precision else self.settings.replicates
+        self.wanted = range(first if self.method == "simulate" else 0)
         """The runs that are yet to be asked for, or are on their way."""
 
         self._arrived = 0
         self._sums: dict[int, Floats] = {}
 
+    def of(self, subject: Subject) -> "Tally":
+        """The same results, for a subject that differs only in its name."""
+        twin = copy(self)
+        twin.subject = subject
+        return twin
+
     def add(self, runs: range, result: Floats) -> None:
-        measures = self.subject.job.measures
         if self.method == "exact":
-            self.statistics = dict(zip(measures, result.tolist(), strict=True))
+            self.statistics = dict(zip(self.subject.job.measures, result.tolist(), strict=True))
             return
-        if len(self.samples) < self.wanted.stop:
-            self.samples = np.append(self.samples, np.empty(len(self.wanted)))
-        self.samples[runs.start : runs.stop] = result[0]
-        self._sums[runs.start] = result.sum(axis=1)
+        if self.samples.shape[1] < self.wanted.stop:
+            earlier, self.samples = self.samples, np.empty((2, self.wanted.stop))
+            self.samples[:, : self.wanted.start] = earlier
+        self.samples[:, runs.start : runs.stop] = result[-1], result[0]
+        self._sums[runs.start] = result[:-1].sum(axis=1)
         self._arrived += len(runs)
         if self._arrived == self.wanted.stop:
             self._conclude()
@@ -55,23 +63,30 @@ class Tally:
         count, precision = self._arrived, self.settings.precision
         means = np.sum([self._sums[start] for start in sorted(self._sums)], axis=0) / count
         regret = float(means[0])
-        stderr = float(self.samples.std(ddof=1)) / math.sqrt(count) if count > 1 else math.nan
+        stderr = float(self.samples[1].std(ddof=1)) / math.sqrt(count) if count > 1 else math.nan
         half_width = float(stdtrit(count - 1, 0.975)) * stderr
-        if precision and half_width > precision * abs(regret) and count < self.settings.replicates:
-            shortfall = min(half_width / max(precision * abs(regret), 1e-300), 4) ** 2
-            ahead = blocks(self.largest_block, count, self.settings.replicates)
-            enough = (block.stop for block in ahead if block.stop >= count * shortfall)
-            self.wanted = range(count, next(enough, self.settings.replicates))
-            return
-        q05, median, q95 = np.quantile(self.samples, [0.05, 0.5, 0.95]).tolist()
-        self.statistics = dict(zip(self.subject.job.measures, means.tolist(), strict=True)) | {
+        if precision and half_width > precision * abs(regret):
+            reached = half_width / max(abs(regret), 1e-300)
+            if count < (most := self.settings.replicates):
+                needed = count * min(reached / precision, 4) ** 2
+                ends = (block.stop for block in blocks(largest_block(self.subject), count, most))
+                self.wanted = range(count, next((end for end in ends if end >= needed), most))
+                return
+            self.shortfall = (
+                f"precision {precision:g} was not reached for {self.subject}: "
+                f"it is {reached:.2g} after the limit of {count:,} runs"
+            )
+        self.statistics = dict(zip(self.subject.job.measures, means.tolist(), strict=False)) | {
             "replicates": count,
             "stderr": stderr,
             "ci_low": regret - half_width,
             "ci_high": regret + half_width,
-            "q05": q05,
-            "median": median,
-            "q95": q95,
+            **_quantiles(self.samples[0]),
         }
         if not self.keep_samples:
-            self.samples = np.empty(0)
+            self.samples = np.empty((2, 0))
+
+
+def _quantiles(regrets: Floats) -> dict[str, float]:
+    found = np.quantile(regrets, [0.05, 0.5, 0.95]).tolist()
+    return dict(zip(("q05", "median", "q95"), found, strict=True))

@@ -10,7 +10,7 @@ import numpy as np
 from twotarget.arrays import Floats
 from twotarget.config.settings import DEFAULT_REPLICATES
 from twotarget.errors import RunError, users_code
-from twotarget.job import Method
+from twotarget.job import Method, Preparation
 from twotarget.plan.problem import Subject
 
 BLOCK_SECONDS = 0.5
@@ -19,13 +19,13 @@ BLOCK_SIZES = (1, 5, 25, 125, 1000, 8000, 32000)
 
 def largest_block(subject: Subject) -> int:
     """It follows from the subject alone, so that no row depends on how or where it was run."""
-    budget = max(BLOCK_SECONDS, 10 * subject.job.overhead(subject.horizon))
-    fitting = max(budget / subject.job.seconds("simulate", subject.horizon), 1)
+    each, overhead = subject.job.block_seconds(subject.horizon)
+    fitting = max(max(BLOCK_SECONDS, 10 * overhead) / each, 1)
     return max(size for size in BLOCK_SIZES if size <= fitting)
 
 
 def blocks(largest: int, first: int, last: int) -> Iterator[range]:
-    """The runs of each block from run `first`, which must open one, up to run `last`.
+    """The runs of each block from run `first` up to run `last`.
 
     Blocks end at the multiples of `largest`, and at the default number of replicates.
     """
@@ -48,30 +48,41 @@ class Task:
     horizons: tuple[int, ...]
     seed: int = 0
     runs: range = range(0)
+    racing: bool = False
+    """Whether the runs only choose among settings. All meet the same luck, and no row does."""
 
     @property
     def seconds(self) -> float:
-        job = self.subject.job
+        job, horizon = self.subject.job, max(self.horizons)
         if self.step == "prepare":
-            return job.preparation_seconds
-        return 1e-3 + job.seconds(self.step, max(self.horizons)) * max(len(self.runs), 1)
+            return self._preparation.seconds
+        if self.step == "exact":
+            return 1e-3 + job.seconds("exact", horizon)
+        overhead = job.block_seconds(horizon)[1] * -(-len(self.runs) // largest_block(self.subject))
+        return 1e-3 + overhead + job.seconds("simulate", horizon) * len(self.runs)
+
+    @property
+    def _preparation(self) -> Preparation:
+        step = self.subject.job.preparation(self.subject.horizon)
+        assert step
+        return step
 
     def name(self, horizon: int) -> str | None:
         """Everything that the result for one horizon depends on, but this package's own code."""
         if self.subject.code is None:
             return None
-        return (
-            f"{self.subject.key} {self.subject.code} {self.step} {horizon} {self.seed} {self.runs}"
-        )
+        luck = f"{self.seed} {self.runs} {self.racing}"
+        return f"{self.subject.key} {self.subject.code} {self.step} {horizon} {luck}"
 
     def perform(self) -> list[Floats]:
         """One array for each horizon."""
         job = self.subject.job
         with users_code(lambda cause: RunError(f"{self.subject} failed: {cause}")):
             if self.step == "prepare":
-                return [job.prepare()]
+                return [self._preparation.find()]
             if self.step == "exact":
                 return list(job.exact(self.horizons))
-            content = hashlib.sha256(f"{self.seed} {self.runs.start} {self.subject.key}".encode())
+            stream = "race" if self.racing else self.subject.key
+            content = hashlib.sha256(f"{self.seed} {self.runs.start} {stream}".encode())
             rng = np.random.default_rng(int.from_bytes(content.digest()))
             return list(job.sample(self.horizons, rng, len(self.runs)))

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from twotarget.arrays import Floats
+from twotarget.bandit.exact.survival import surviving_share
 from twotarget.bandit.exact.trials import MAX_FAILURES, trial
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.schedule import Schedule
@@ -28,8 +29,11 @@ class Lifetime:
     """E[θ* − θ; not dropped by pull t], which is the expected regret of pull t + 1."""
 
 
-def lifetime(schedule: Schedule, reservoir: Reservoir) -> Lifetime:
-    """The schedule's deadlines must already be within the horizon."""
+def drops(schedule: Schedule, reservoir: Reservoir) -> tuple[Floats, Floats]:
+    """For each pull t, the chance of being dropped there, and E[θ* − θ; dropped there].
+
+    Here and below, the schedule's deadlines must already be within the horizon.
+    """
     deadlines = schedule.deadlines
     dropped = _surviving_share(schedule)
     lost = np.zeros(len(dropped))
@@ -40,6 +44,26 @@ def lifetime(schedule: Schedule, reservoir: Reservoir) -> Lifetime:
         chance, gap = reservoir.count_law(pulls, np.minimum(fatal, pulls))
         dropped[part] *= chance * fatal / pulls
         lost[part] = dropped[part] * gap
+    return dropped, lost
+
+
+def survivors(schedule: Schedule, reservoir: Reservoir) -> Floats:
+    """The chance of passing the last deadline with no failure, with one, and so on."""
+    length = int(schedule.deadlines.max(initial=0))
+    failures = np.arange(schedule.failures.max(initial=1))
+    chance = reservoir.count_law(np.full_like(failures, length), failures)[0]
+    if len(schedule) < 2:
+        return chance
+    if _has_closed_form(schedule):  # The failures must all miss the first ℓ pulls.
+        return chance * np.cumprod(np.append(1, 1 - schedule.targets[0] / (length - failures[:-1])))
+    fewest = int(np.argmax(chance > 1e-25 * chance.max()))
+    slopes = np.minimum(_least_slopes(schedule), fewest / length)
+    share = surviving_share(schedule.failures, schedule.deadlines, slopes)[1]
+    return chance * share * (failures >= fewest)
+
+
+def lifetime(schedule: Schedule, reservoir: Reservoir) -> Lifetime:
+    dropped, lost = drops(schedule, reservoir)
     # A kept arm's gap counts n times, so it cannot bear the rounding of the large early losses.
     # It is anchored after the first few tests, and the rest is summed from the far end.
     reach = 100 if len(schedule) > 2 else MAX_FAILURES
@@ -65,9 +89,7 @@ def _surviving_share(schedule: Schedule) -> Floats:
     """Of the orders in which pull t is the fatal failure, the share that got that far."""
     deadlines = schedule.deadlines
     if not _has_closed_form(schedule):
-        from twotarget.bandit.exact.survival import surviving_share
-
-        return surviving_share(schedule.failures, deadlines, _least_slopes(schedule))
+        return surviving_share(schedule.failures, deadlines, _least_slopes(schedule))[0]
     share = np.zeros(deadlines.max(initial=0) + 1)
     if len(schedule):
         share[schedule.failures[0] : deadlines[0] + 1] = 1

@@ -9,11 +9,11 @@ from twotarget.compiled import compiled
 
 
 @compiled
-def surviving_share(failures: Ints, deadlines: Ints, least_slopes: Floats) -> Floats:
+def surviving_share(failures: Ints, deadlines: Ints, least_slopes: Floats) -> tuple[Floats, Floats]:
     """For each pull t, the share of orders one failure short of fatal at t − 1 that are alive.
 
     With w(t, f) that share for f failures in t pulls, the last pull is a failure in f/t of the
-    orders, so w(t, f) = w(t−1, f−1)·f/t + w(t−1, f)·(1 − f/t).
+    orders, so w(t, f) = w(t−1, f−1)·f/t + w(t−1, f)·(1 − f/t). Also gives w at the last pull.
     """
     share = np.zeros(deadlines[-1] + 1)
     before, after = np.zeros(failures[-1] + 1), np.zeros(failures[-1] + 1)
@@ -33,4 +33,4 @@ def surviving_share(failures: Ints, deadlines: Ints, least_slopes: Floats) -> Fl
         for i in range(len(new)):
             new[i] = same[i] + (fewer[i] - same[i]) * (f[i] * step)
         before, after = after, before
-    return share
+    return share, before[:-1]

@@ -1,6 +1,16 @@
 """The policies, one family a file. Importing a file registers its policies."""
 
-from twotarget.bandit.policies import berry, cbt, optimal, pools, tuned, two_target
+from twotarget.bandit.policies import (
+    berry,
+    cbt,
+    given,
+    greedy,
+    optimal,
+    thompson,
+    tuned,
+    two_target,
+    ucb,
+)
 from twotarget.bandit.policies.declare import POLICIES, Policy, policy
 
 __all__ = [
@@ -8,9 +18,12 @@ __all__ = [
     "Policy",
     "berry",
     "cbt",
+    "given",
+    "greedy",
     "optimal",
     "policy",
-    "pools",
+    "thompson",
     "tuned",
     "two_target",
+    "ucb",
 ]

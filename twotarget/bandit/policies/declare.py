@@ -1,108 +1,179 @@
-"""The `@policy` decorator, and how a registered policy becomes a job."""
+"""The `@policy` decorator, and how a policy, given what it is told, becomes a rule."""
 
 import inspect
+import math
 from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from inspect import Parameter
 from typing import Annotated, Any
 
-import numpy as np
-from numpy.random import Generator
-
-from twotarget.arrays import Floats
-from twotarget.bandit.agents import play
-from twotarget.bandit.jobs import BanditJob, ScheduleJob, SimulatedJob
 from twotarget.bandit.reservoirs import Alpha, Reservoir, Shape
 from twotarget.bandit.roots import rational
+from twotarget.bandit.rules.base import Rule
+from twotarget.bandit.rules.player import Player
+from twotarget.bandit.rules.pools import Index, Pool
+from twotarget.bandit.rules.rising import Rising
 from twotarget.bandit.schedule import Schedule
 from twotarget.bandit.theory import Tail
+from twotarget.bandit.world import World
 from twotarget.errors import InputError
-from twotarget.limits import MAX_HORIZON_BY_PULLS
+from twotarget.limits import MAX_HORIZON, MAX_POOL, short
 from twotarget.registry import Entry, Factory, Registry, Within
 
 M = Annotated[int, Within(2, 1000, hint="for a single test, use single-target")]
 Successes = Annotated[int, Within(0, 1e30)]
-Count = Annotated[int, Within(1, 1e18)]
+Count = Annotated[int, Within(1, MAX_HORIZON)]
+Arms = Annotated[int, Within(1, MAX_POOL)]
+
+Values = Mapping[str, Any]
+
+OVERRIDES = {"alpha": Alpha, "beta": Shape, "reservoir": Reservoir, "horizon": Count}
+"""The parameters that replace what a policy is told, and leave the world alone."""
 
 
 @dataclass(frozen=True)
 class Policy(Entry):
-    """A function that gives a schedule or a job, or a class with `select` and `update`."""
+    """A function that gives a rule, or a class whose objects choose arms."""
 
     limit: Callable[..., float] | None = None
     """The constant that scaled regret tends to, from the tail and m."""
+
+    pooled: bool = False
+    """Whether it plays a pool, and so takes `arms`."""
+
+    heeds: Callable[[Values], bool] = lambda values: True
+    """Whether, with these values, it uses what it is told."""
 
     def __post_init__(self) -> None:
         m = self.arguments.get("m")
         if m and (m.annotation not in (m.empty, int, M) or isinstance(m.default, float | str)):
             raise InputError("m is the config's whole number; give this parameter another name")
         if inspect.isclass(self.factory):
-            for method in ("select", "update"):
-                if not callable(getattr(self.factory, method, None)):
-                    raise InputError(f'the class for "{self.name}" needs a {method} method')
-        elif "rng" in self.arguments:
+            for methods in (["select"], ["update", "streak"]):
+                if not any(callable(getattr(self.factory, name, None)) for name in methods):
+                    needed = " or ".join(methods)
+                    raise InputError(f'the class for "{self.name}" needs a {needed} method')
+        elif "rng" in self.arguments and not self.pooled:
             raise InputError(f'"{self.name}" gives a schedule, which cannot depend on rng')
 
     @cached_property
-    def parameters(self) -> dict[str, Parameter]:
-        own = {name: p for name, p in self.arguments.items() if name not in self.supplied}
-        if "m" in own:
-            own["m"] = own["m"].replace(annotation=M)
-        return own | self._overrides
+    def asks(self) -> set[str]:
+        """The arguments that are supplied. A default makes some names a parameter instead."""
+        optional = {"supply", "batch"} | (set() if inspect.isclass(self.factory) else {"time"})
+        bare = {name for name, p in self.arguments.items() if p.default is p.empty}
+        always = {*self.supplied, "arms"} if self.pooled else set(self.supplied)
+        return always & self.arguments.keys() | optional & bare
 
     @cached_property
-    def _overrides(self) -> dict[str, Parameter]:
-        """The alpha and beta that replace the tail's, unless the policy has its own."""
-        return {
-            name: Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind)
-            for name, kind in (("alpha", Alpha), ("beta", Shape))
-            if "tail" in self.arguments and name not in self.arguments
-        }
+    def parameters(self) -> dict[str, Parameter]:
+        def optional(name: str, kind: Any, by: Any = Parameter.KEYWORD_ONLY) -> Parameter:
+            return Parameter(name, by, default=None, annotation=kind)
 
-    @property
-    def knows_horizon(self) -> bool:
-        """False if one job serves every horizon."""
-        return "horizon" in self.arguments or not self.built_in
+        found = (
+            {"arms": optional("arms", Arms, Parameter.POSITIONAL_OR_KEYWORD)} if self.pooled else {}
+        )
+        found |= {name: p for name, p in self.arguments.items() if name not in self.asks}
+        if m := found.get("m"):
+            found["m"] = m.replace(annotation=M, default=3 if m.default is m.empty else m.default)
+        return found | {name: optional(name, OVERRIDES[name]) for name in self._overrides}
 
-    def job(self, reservoir: Reservoir, horizon: int, values: Mapping[str, Any]) -> BanditJob:
-        """Apply the policy to a reservoir and horizon, with the user's parameter values."""
-        known: dict[str, Any] = {"horizon": horizon, "reservoir": reservoir}
-        own = {name: value for name, value in values.items() if name not in self._overrides}
-        if "tail" in self.arguments:
-            known["tail"] = self._tail(reservoir, values)
-        make = partial(self.factory, **{k: v for k, v in known.items() if k in self.arguments})
+    @cached_property
+    def _overrides(self) -> list[str]:
+        """A policy may have an alpha or beta of its own."""
+        has_tail = "tail" in self.asks or self.pooled
+        free = [name for name in OVERRIDES if name in self.asks or name not in self.arguments]
+        return [name for name in free if has_tail or name in ("reservoir", "horizon")]
+
+    def reads(self, values: Values, world: World) -> set[str]:
+        """Which of the overrides could change how it plays."""
+        used = set(self.asks) if self.heeds(values) else set()
+        if self.pooled and not (values.get("arms") or world.supply):
+            used |= {"horizon", "tail"}
+        if "tail" in used:
+            stated = {"alpha", "beta"} <= values.keys() & set(self._overrides)
+            used |= {"alpha", "beta"} if stated else {"alpha", "beta", "reservoir"}
+        if world.supply and not self.pooled:  # Its guide once the arms run out.
+            used.add("reservoir")
+        return used & set(self._overrides)
+
+    def refuse_idle(self, values: Values, worlds: Iterable[World]) -> None:
+        """An override that it would read in none of these worlds is a mistake."""
+        read = set().union(*(self.reads(values, world) for world in worlds))
+        for name in self._overrides:
+            if name in values and name not in read:
+                cause = f"{name} would change nothing: as it is set, {self.name} does not use it"
+                if name == "horizon":
+                    cause += ", so its rows already show regret over time"
+                elif "prior" in self.parameters:
+                    cause += "; for a Beta prior, give prior=fitted and reservoir=beta(a,b)"
+                raise InputError(cause)
+
+    def rule(self, world: World, horizon: int, values: Values, reach: int) -> Rule:
+        """The rule, ready for `reach` pulls. `values` may override the world and the horizon."""
+        reservoir = values.get("reservoir", world.reservoir)
+        horizon = values.get("horizon", horizon)
+        tail = self._tail(reservoir, values)
+        told = {"horizon": horizon, "reservoir": reservoir, "tail": tail}
+        told |= {"supply": world.supply, "batch": world.batch}
+        if self.pooled:
+            size = (
+                values.get("arms") or world.supply or _pool(horizon, tail.exponent if tail else 0.5)
+            )
+            told["arms"] = min(size, world.supply or size)
+        asked = {name: told[name] for name in told if name in self.asks}
+        own = {k: x for k, x in values.items() if k in self.arguments and k not in self.asks}
+        if "m" in self.parameters:
+            own.setdefault("m", self.parameters["m"].default)
+
+        rule = self._made(asked, own, reach)
+        if isinstance(rule, Index) and rule.growth:
+            return replace(rule, arms=_pool(reach, rule.growth, world.supply))
+        return replace(rule, arms=told["arms"]) if isinstance(rule, Pool) and self.pooled else rule
+
+    def _made(self, asked: Values, own: Values, reach: int) -> Rule:
         if inspect.isclass(self.factory):
-            simulate = partial(_play_runs, make, own, "rng" in self.arguments, reservoir, horizon)
-            # A user's code may be far slower than it looks. A high guess keeps its blocks small.
-            seconds = 1e-6 + 0.02 / horizon
-            return SimulatedJob(reservoir, simulate, horizon, seconds, MAX_HORIZON_BY_PULLS)
-        made = make(**deepcopy(own))
-        if isinstance(made, BanditJob):
-            return made
-        if isinstance(made, Iterable):
-            made = Schedule(made)
-        if not isinstance(made, Schedule):
-            raise InputError(f"{self.name} must return a Schedule, not {type(made).__name__}")
-        return ScheduleJob(reservoir, horizon, made)
+            return Player(self.factory, asked, own, "rng" in self.asks)
+        if "time" not in self.asks:
+            return self._checked(self.factory(**asked, **deepcopy(own)))
 
-    def limit_for(self, reservoir: Reservoir, values: Mapping[str, Any]) -> float | None:
-        """Theory speaks only of the policy as published, on the true tail."""
-        if self.limit and reservoir.tail and set(values) <= {"m"}:
-            return self.limit(reservoir.tail, **values)
+        def source(time: int) -> Schedule:
+            return self._checked(self.factory(time=time, **asked, **deepcopy(own)))
+
+        return Rising(source, Rising.tabulate(source, reach))
+
+    def _checked(self, made: Any) -> Any:
+        if not isinstance(made, Rule | Iterable):
+            raise InputError(f"{self.name} must return a Schedule, not {type(made).__name__}")
+        return made if isinstance(made, Rule) else Schedule(made)
+
+    def limit_for(self, world: World, values: Values) -> float | None:
+        """Theory speaks only of the policy as published, on the true tail, in the paper's world."""
+        if self.limit and world.plain and world.reservoir.tail and set(values) <= {"m"}:
+            return self.limit(world.reservoir.tail, **values)
         return None
 
-    def _tail(self, reservoir: Reservoir, values: Mapping[str, Any]) -> Tail | None:
-        stated = {k: rational(value) for k, value in values.items() if k in self._overrides}
+    def _tail(self, reservoir: Reservoir, values: Values) -> Tail | None:
+        stated = {
+            k: rational(values[k]) for k in ("alpha", "beta") if k in {*values} & {*self._overrides}
+        }
         if reservoir.tail:
-            return replace(reservoir.tail, **stated)
+            return replace(reservoir.tail, **stated) if stated else reservoir.tail
         if len(stated) == 2:
             return Tail(**stated)
-        tail = self.arguments["tail"]
-        if (tail.annotation == Tail | None or tail.default is None) and not stated:
+        tail = self.arguments.get("tail")
+        if not stated and (not tail or tail.annotation == Tail | None or tail.default is None):
             return None
         raise no_tail(self.name)
+
+
+def _pool(horizon: int, exponent: float, supply: int | None = None) -> int:
+    """⌈n^exponent⌉ arms, or as many as exist."""
+    size = math.ceil(horizon**exponent * (1 - 1e-14))
+    if (size := min(size, supply or size)) > MAX_POOL:
+        raise InputError(f"the pool would have {short(size)} arms; the limit is {short(MAX_POOL)}")
+    return size
 
 
 def no_tail(name: str) -> InputError:
@@ -115,26 +186,19 @@ def no_tail(name: str) -> InputError:
 POLICIES = Registry(Policy, supplied=("horizon", "tail", "reservoir", "rng"))
 
 
-def policy(name: str, limit: Callable[..., float] | None = None) -> Callable[[Factory], Factory]:
+def policy(
+    name: str,
+    limit: Callable[..., float] | None = None,
+    outright: tuple[str, ...] = (),
+    **details: Any,
+) -> Callable[[Factory], Factory]:
     """Register a policy under a name that configs can use.
 
-    Decorate a function that returns a `Schedule`, or a class with `select` and `update`. Arguments
-    named `horizon`, `tail`, `reservoir` and, for a class, `rng` are supplied. Any other is a
-    parameter that a config may set.
+    Decorate a function that returns a `Schedule`, or a class with `select` and with `update` or
+    `streak`. Arguments named `horizon`, `tail`, `reservoir`, `supply` and `batch` are supplied, as
+    are a function's `time` and a class's `rng`. Any other is a parameter that a config may set.
+    Given all the parameters in `outright`, the policy has no use for what it is told.
     """
-    return POLICIES.register(name, limit=limit)
-
-
-def _play_runs(
-    make: Callable[..., Any],
-    values: dict[str, Any],
-    takes_rng: bool,
-    reservoir: Reservoir,
-    horizon: int,
-    rng: Generator,
-    size: int,
-) -> Floats:
-    own = {"rng": rng.spawn(1)[0]} if takes_rng else {}
-    # Each run has its own copy of the parameters, in case it changes a list.
-    players = (make(**deepcopy(values), **own) for _ in range(size))
-    return np.array([play(player, reservoir, horizon, rng) for player in players], float).T
+    if outright:
+        details["heeds"] = lambda values: not values.keys() >= set(outright)
+    return POLICIES.register(name, limit=limit, **details)

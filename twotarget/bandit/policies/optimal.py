@@ -1,16 +1,14 @@
 """The yardstick: the least regret of any policy that never returns to an arm."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from twotarget.arrays import Floats
-from twotarget.bandit.jobs import BanditJob
 from twotarget.bandit.policies.declare import policy
 from twotarget.bandit.reservoirs import Reservoir
-from twotarget.job import Method
-from twotarget.limits import past_limit
+from twotarget.bandit.rules.base import Curve
+from twotarget.bandit.tuning.stopping import extend_optimal
 
 MAX_HORIZON = 30_000
 BLOCK = 128
@@ -22,8 +20,6 @@ def least_regrets(reservoir: Reservoir, horizon: int) -> Floats:
     With k pulls left, an arm that has chance q of failing next is worth
     V_k(s, f) = min(V(k), gap + q·V_{k−1}(s, f + 1) + (1 − q)·V_{k−1}(s + 1, f)).
     """
-    from twotarget.bandit.tuning.stopping import extend_optimal
-
     early_gaps = np.zeros((BLOCK, BLOCK))
     early_gaps[np.tril_indices(BLOCK)] = reservoir.expected_gap(*np.tril_indices(BLOCK))
     least = np.zeros(horizon + BLOCK + 1)
@@ -34,25 +30,11 @@ def least_regrets(reservoir: Reservoir, horizon: int) -> Floats:
     return least
 
 
-@dataclass(frozen=True)
-class OptimalJob(BanditJob):
-    """One pass gives every horizon."""
-
-    measures = ("regret",)
-
-    def obstacle(self, method: Method, horizon: int) -> str | None:
-        if method == "simulate":
-            return "optimal is a reference curve, with the exact method only"
-        return past_limit(horizon, MAX_HORIZON, "optimal")
-
-    def seconds(self, method: Method, horizon: int) -> float:
-        return 3e-10 * horizon**2.5
-
-    def exact(self, horizons: Sequence[int]) -> Floats:
-        return np.maximum(least_regrets(self.reservoir, max(horizons))[list(horizons), None], 0)
+def _regrets(reservoir: Reservoir, horizons: Sequence[int]) -> Floats:
+    return np.maximum(least_regrets(reservoir, max(horizons))[list(horizons)], 0)
 
 
 @policy("optimal", limit=lambda tail: tail.constant)
-def optimal(reservoir: Reservoir) -> OptimalJob:
+def optimal() -> Curve:
     """The least regret of any policy that never returns to an arm; exact only."""
-    return OptimalJob(reservoir)
+    return Curve("optimal", _regrets, lambda horizon: 3e-10 * horizon**2.5, MAX_HORIZON)

@@ -2,16 +2,12 @@
 
 import math
 from fractions import Fraction
-from typing import Annotated
 
 from twotarget.bandit.anytime import Anytime, two_targets
-from twotarget.bandit.jobs import AnytimeJob
 from twotarget.bandit.policies.declare import M, Successes, no_tail, policy
-from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.roots import power
 from twotarget.bandit.schedule import Schedule
 from twotarget.bandit.theory import Tail
-from twotarget.registry import Within
 
 
 def _limit(tail: Tail, m: int, divisor: Fraction) -> float:
@@ -22,7 +18,7 @@ def _limit(tail: Tail, m: int, divisor: Fraction) -> float:
     return power(divisor / tail.alpha, tail.gamma) / float(divisor) * (searching + exploiting)
 
 
-@policy("two-target", limit=lambda tail, m: _limit(tail, m, tail.beta + 1))
+@policy("two-target", limit=lambda tail, m: _limit(tail, m, tail.beta + 1), outright=("l1", "l2"))
 def two_target(
     horizon: int,
     tail: Tail | None,
@@ -40,12 +36,6 @@ def two_target(
 
 
 @policy("two-target-anytime", limit=lambda tail, m: _limit(tail, m, tail.beta))
-def two_target_anytime(reservoir: Reservoir, tail: Tail, m: M = 3) -> AnytimeJob:
+def two_target_anytime(tail: Tail, m: M = 3) -> Anytime:
     """Algorithm 2: the same two tests for an unknown horizon, with targets that rise."""
-    return AnytimeJob(reservoir, Anytime(tail, m))
-
-
-@policy("schedule")
-def schedule(horizon: int, targets: list[Annotated[int, Within(0, math.inf)]]) -> Schedule:
-    """Your own targets: the successes that an arm needs at its first failure, its second, …"""
-    return Schedule(targets)
+    return Anytime(tail, m)

@@ -5,6 +5,7 @@ import numpy as np
 from twotarget.arrays import Floats, digest
 from twotarget.bandit.reservoirs.base import Reservoir
 from twotarget.bandit.reservoirs.nodes import Nodes
+from twotarget.limits import MAX_POOL
 
 MAX_ATOMS = 2**15
 """More distinct means than this are condensed, so that cost does not grow with a catalogue."""
@@ -14,6 +15,8 @@ class Discrete(Reservoir):
     """θ is one of `means`, with chances in proportion to `weights`."""
 
     def __init__(self, means: Floats, weights: Floats, top: float | None = None) -> None:
+        if len(means) <= MAX_POOL and np.ptp(weights) == 0:
+            self.listed = np.sort(means)
         means, where = np.unique(means[weights > 0] + 0.0, return_inverse=True)
         weights = np.bincount(where, weights[weights > 0]).astype(float)
         self.top = float(means[-1]) if top is None else top

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
-from twotarget.bandit.reservoirs.nodes import Nodes
+from twotarget.bandit.reservoirs.nodes import Nodes, Sampler
 from twotarget.bandit.theory import Tail
 
 
@@ -35,6 +35,9 @@ class Reservoir(ABC):
     """θ*, the top of the support."""
 
     tail: Tail | None = None
+
+    listed: Floats = np.empty(0)
+    """Its means from worst to best, if it was given as a list of equally likely arms."""
 
     report: str = ""
     """One line on the data that it was read from, for the user."""
@@ -74,13 +77,34 @@ class Reservoir(ABC):
         log_peak = xlogy(rarer, share) + xlog1py(pulls - rarer, -share)
         return binom.pmf(rarer, pulls, share) * np.exp(log_sequence - log_peak), gap
 
-    def draw(self, rng: Generator, size: int, successes: int = 0, failures: int = 0) -> Floats:
-        """Chances of failure, for arms that are known to have this record."""
-        urn = self.urn(successes, failures)
+    def best_gap(self, arms: int) -> float:
+        """E[θ* − θ] for the best of so many new arms."""
+        return _best_gap(self, arms)
+
+    def fitted(self) -> tuple[float, float]:
+        """The a and b of the Beta law with this mean and variance, or the nearest that exists."""
+        nodes = self.nodes(1, 1)
+        means = np.exp(nodes.log_success)
+        mean = min(max(nodes.mean(means), 1e-12), 1 - 1e-12)
+        size = mean * (1 - mean) / max(nodes.mean((means - mean) ** 2), 1e-300) - 1
+        size = min(max(size, 1e-3), 1e8)
+        return size * mean, size * (1 - mean)
+
+    def draw(self, rng: Generator, size: int) -> Floats:
+        """New arms' chances of failure."""
+        urn = self.urn()
         return urn.failure[np.searchsorted(urn.cumulative, rng.random(size), side="right")]
 
-    def urn(self, successes: int = 0, failures: int = 0) -> Urn:
-        return _urn(self, successes, failures)
+    def urn(self) -> Urn:
+        return _urn(self)
+
+    def posterior(self, successes: Ints, failures: Ints) -> Sampler:
+        """Draws chances of failure, for arms with any of these records."""
+        return self.finest().sampler(successes, failures)
+
+    def finest(self) -> Nodes:
+        """On a continuous reservoir these lie about 0.2% apart in 1 − θ, and get means right."""
+        return self.nodes(10**13, 20_000)
 
     def _condition(self, pulls: Ints, failures: Ints) -> tuple[Floats, Floats]:
         nodes = self.nodes(int(pulls.max(initial=1)), int(failures.max(initial=1)))
@@ -93,11 +117,17 @@ class Reservoir(ABC):
         return hash(self.key)
 
 
-@lru_cache(maxsize=64)
-def _urn(reservoir: Reservoir, successes: int, failures: int) -> Urn:
-    # On a continuous reservoir these nodes lie about 0.2% apart in 1 − θ, and get means right.
-    nodes = reservoir.nodes(10**13, 20_000)
-    joint = nodes.log_joint(successes, failures)
-    likely = joint > joint.max() - 45
-    cumulative = np.cumsum(np.exp(joint[likely] - joint.max()))
+@lru_cache(maxsize=16)
+def _urn(reservoir: Reservoir) -> Urn:
+    nodes = reservoir.finest()
+    likely = nodes.log_weight > -45
+    cumulative = np.cumsum(np.exp(nodes.log_weight[likely]))
     return Urn(0.0, 0.0, cumulative / cumulative[-1], nodes.failure[likely])
+
+
+@lru_cache(maxsize=1024)
+def _best_gap(reservoir: Reservoir, arms: int) -> float:
+    """Each step down from the top counts with the chance that every arm is below it."""
+    nodes = reservoir.finest()
+    above = np.minimum(np.cumsum(np.exp(nodes.log_weight[:-1])), 1 - 1e-16)
+    return float(nodes.gap[0] + (np.exp(arms * np.log1p(-above)) * np.diff(nodes.gap)).sum())

@@ -9,6 +9,7 @@ from numpy.random import Generator
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.reservoirs.base import Reservoir, Urn
 from twotarget.bandit.reservoirs.continuous import SPAN, Continuous
+from twotarget.bandit.reservoirs.nodes import Sampler
 from twotarget.bandit.roots import exp, rational
 from twotarget.bandit.theory import Tail
 
@@ -39,15 +40,22 @@ class Beta(Continuous):
         )
         return np.exp(log_chance), self.expected_gap(pulls, failures)
 
-    def draw(self, rng: Generator, size: int, successes: int = 0, failures: int = 0) -> Floats:
-        a, b = self.a + successes, self.b + failures
-        if b not in (1, 2, 3):
-            return rng.beta(b, a, size)
-        # For whole b, θ is a product of Beta(a + i, 1) draws, which are several times cheaper.
-        return -np.expm1(sum(rng.standard_exponential(size) / -(a + i) for i in range(int(b))))
+    def fitted(self) -> tuple[float, float]:
+        return self.a, self.b
 
-    def urn(self, successes: int = 0, failures: int = 0) -> Urn:
-        return Urn(self.a + successes, self.b + failures, np.empty(0), np.empty(0))
+    def draw(self, rng: Generator, size: int) -> Floats:
+        if self.b not in (1, 2, 3):
+            return rng.beta(self.b, self.a, size)
+        # For whole b, θ is a product of Beta(a + i, 1) draws, which are several times cheaper.
+        logs = (rng.standard_exponential(size) / -(self.a + i) for i in range(int(self.b)))
+        return -np.expm1(sum(logs))
+
+    def urn(self) -> Urn:
+        return Urn(self.a, self.b, np.empty(0), np.empty(0))
+
+    def posterior(self, successes: Ints, failures: Ints) -> Sampler:
+        a, b = self.a + successes, self.b + failures
+        return lambda rng, records: rng.beta(b[records], a[records])
 
 
 class Uniform(Continuous):

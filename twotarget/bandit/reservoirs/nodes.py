@@ -1,10 +1,15 @@
 """Weighted values of θ: the atoms of a discrete reservoir, or a quadrature rule for any other."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
 
 from twotarget.arrays import Bools, Floats, Ints
+
+Sampler = Callable[[Generator, Ints], Floats]
+"""Draws a chance of failure for each record, given by its place in a list."""
 
 TINY = 1e-250
 """Stands for a probability of 0, so that logarithms stay finite and no formula needs a case."""
@@ -47,6 +52,30 @@ class Nodes:
     def condition(self, successes: Ints, failures: Ints) -> tuple[Floats, Floats]:
         """ln P(a given sequence), and the expected gap after it. Quick if neighbours are alike."""
         log_chance, gap = np.empty((2, len(successes)))
+        for part, near, joint, log_scale in self._joints(successes, failures):
+            total = joint.sum(axis=1)
+            log_chance[part] = log_scale + np.log(total)
+            gap[part] = np.einsum("ij,j->i", joint, self.gap[near]) / total
+        return log_chance, gap
+
+    def sampler(self, successes: Ints, failures: Ints) -> Sampler:
+        """One table for all the records, in which record i's law runs from i to i + 1."""
+        ends, chances = [], []
+        for part, near, joint, _ in self._joints(successes, failures):
+            likely = joint > 1e-14
+            cumulative = np.cumsum(joint * likely, axis=1)
+            cumulative /= cumulative[:, -1:]
+            ends.append((cumulative + np.arange(len(successes))[part, None])[likely])
+            chances.append(np.broadcast_to(self.failure[near], joint.shape)[likely])
+        table, failure = np.concatenate(ends)[:-1], np.concatenate(chances)
+        return lambda rng, records: failure[
+            np.searchsorted(table, records + rng.random(len(records)), side="right")
+        ]
+
+    def _joints(
+        self, successes: Ints, failures: Ints
+    ) -> Iterator[tuple[slice, slice, Floats, Floats]]:
+        """Some records, the nodes that matter to them, their scaled joint chances and scales."""
         for start in range(0, len(successes), 256):
             part = slice(start, start + 256)
             s, f = successes[part, None], failures[part, None]
@@ -55,10 +84,7 @@ class Nodes:
             joint = s * self.log_success[near] + f * self.log_failure[near] + self.log_weight[near]
             peak = joint.max(axis=1)
             joint -= peak[:, None]
-            total = np.exp(joint, out=joint).sum(axis=1)
-            log_chance[part] = peak + np.log(total)
-            gap[part] = np.einsum("ij,j->i", joint, self.gap[near]) / total
-        return log_chance, gap
+            yield part, near, np.exp(joint, out=joint), peak
 
     def _likely(self, successes: float, failures: float) -> Ints:
         joint = self.log_joint(successes, failures)

@@ -1,4 +1,1 @@
-"""The simulation engine: many runs at once in numpy, at a cost per arm rather than per pull.
-
-Counts are held as floats, which are exact far beyond the longest simulated horizon.
-"""
+"""The engines that simulate. Each keeps the exact law of its rule's agent."""

@@ -1,60 +1,71 @@
-"""How much work it is to simulate a policy, for limits and block sizes."""
+"""How an arm fares under a schedule, roughly and at once, for limits and block sizes."""
 
-import math
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from twotarget.bandit.anytime import Anytime
-from twotarget.bandit.exact.trials import MAX_FAILURES, trial
+from twotarget.arrays import Floats
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.schedule import Schedule
-from twotarget.bandit.simulate.schedule import first_test
 
 
-class Effort(NamedTuple):
-    """What one run takes."""
+class Outlook(NamedTuple):
+    """One run's arms, by ages that double."""
 
-    arms: float
-    steps: float
-    """Jumps from one test to another, by the arms that get through the screen."""
+    ages: Floats
+    reaching: Floats
+    """How many arms reach each age. The first age is 0."""
 
-    @property
-    def draws(self) -> float:
-        """A step costs as much as fifty screened arms."""
-        return self.arms + 50 * self.steps
+    jumps: Floats
+    """How often they stop for a test before the next age."""
 
     @property
-    def seconds(self) -> float:
-        return 2e-9 * self.draws
+    def arms(self) -> float:
+        return float(self.reaching[0])
 
-    @property
-    def overhead(self) -> float:
-        """Runs step together, so a block pays numpy's overhead for its longest run."""
-        return 4e-4 * self.steps
+    def beyond(self, age: int) -> tuple[float, float]:
+        """The arms that reach this age, and their jumps from then on."""
+        first = int(np.searchsorted(self.ages, age, side="right")) - 1
+        return float(self.reaching[first]), float(self.jumps[first:].sum())
 
 
-def effort(schedule: Schedule, reservoir: Reservoir, horizon: int) -> Effort:
+@lru_cache(maxsize=256)
+def outlook(schedule: Schedule, reservoir: Reservoir, horizon: int) -> Outlook:
+    """Given θ, tests at ages far apart are taken to be independent."""
+    from scipy.special import betaincc
+
     tests = schedule.within(horizon)
-    if not len(tests) or tests.failures[0] > MAX_FAILURES:
-        arms = 1 + horizon / int(tests.failures.min(initial=horizon))
-        return Effort(arms, arms)
-    # The first test and a later one say enough about how long the search takes.
-    reach = MAX_FAILURES if len(tests) == 2 else 32
-    ends = [0, max(int((tests.failures <= reach).sum()) - 1, 0)]
-    outline = trial(Schedule.of(tests.failures[ends], tests.targets[ends]), reservoir)
-    arms = 1 / max(outline.kept, outline.pulls / horizon)
-    through = arms * first_test(tests, reservoir).pass_chance
-    return Effort(arms, 1 + through * math.log2(1 + len(tests)) + math.sqrt(len(tests)))
+    if not len(tests):
+        return Outlook(np.zeros(1), np.ones(1), np.ones(1))
+    last = int(tests.deadlines[-1])
+    ages = np.unique(last >> np.arange(last.bit_length())).astype(float)
+    due = np.searchsorted(tests.deadlines, ages)
+    fatal = tests.failures[due, None]
+    weights, chances = _strata(reservoir, last)
+    passes = betaincc(fatal, np.maximum(ages[:, None] - fatal + 1, 1e-300), chances)
+    passes[ages < fatal[:, 0]] = 1
+    # Neighbouring ages are far from independent, so each earlier test counts by half.
+    earlier = np.where((np.diff(due) > 0)[:, None], np.sqrt(passes[:-1]), 1)
+    passes[1:] *= np.cumprod(earlier, axis=0)
+    alive = np.append(1, (np.minimum.accumulate(passes) * weights).sum(axis=1))
+
+    ages = np.append(0, ages)
+    life = (np.diff(ages) * np.sqrt(alive[:-1] * alive[1:])).sum() + tests.failures[0]
+    reaching = alive * max(1 / max(alive[-1], life / horizon), 1)
+    # An arm that is well ahead of its targets skips many of them.
+    met = np.diff(due, prepend=0, append=len(tests))
+    return Outlook(ages, reaching, reaching * met**0.7 - np.diff(reaching, append=0))
 
 
-@lru_cache(maxsize=1024)
-def anytime_effort(rule: Anytime, reservoir: Reservoir, horizon: int) -> Effort:
-    """More than a schedule with the final targets, and some steps at every checkpoint."""
-    first, second = rule.targets(horizon)
-    final = effort(Schedule({1: first, rule.m: second}), reservoir, horizon)
-    return Effort(1.5 * final.arms, 3 * final.steps + 2 * math.log(horizon))
+def _strata(reservoir: Reservoir, pulls: int) -> tuple[Floats, Floats]:
+    """A few dozen weights and chances of failure, finer towards the top."""
+    nodes = reservoir.nodes(pulls, 1)
+    weights = np.exp(nodes.log_weight)
+    strata = (-3 * np.log(np.clip(np.cumsum(weights), 1e-14, 1))).astype(int)
+    mass = np.bincount(strata, weights).astype(float)
+    failure = np.bincount(strata, weights * nodes.failure)
+    return mass[mass > 0], np.minimum(failure[mass > 0] / mass[mass > 0], 1)
 
 
 def search_size(reservoir: Reservoir, horizon: int) -> float:

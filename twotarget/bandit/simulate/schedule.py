@@ -1,91 +1,123 @@
-"""Simulate a target schedule to a known horizon."""
+"""A fixed schedule in the paper's world, in numpy, at a cost that grows far slower than n.
+
+Counts are held as floats, which are exact far beyond the longest simulated horizon.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from twotarget.arrays import Floats
-from twotarget.bandit.reservoirs import Reservoir
+from twotarget.arrays import Floats, Ints
+from twotarget.bandit.reservoirs.closed_forms import Beta
+from twotarget.bandit.rules.walk import NOTES
 from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.simulate.effort import outlook
+from twotarget.bandit.simulate.engine import Effort, Engine
 from twotarget.bandit.simulate.jumps import failures_in, until_failure
-from twotarget.bandit.simulate.screen import Screen, screen
+from twotarget.bandit.simulate.screen import MANY, screen
+from twotarget.bandit.simulate.visits import jump, mean_wait
+from twotarget.compiled import compiled
+from twotarget.limits import MAX_HORIZON_BY_RUNS
+
+SHORT = 4
+"""Up to this many tests, arms that pass the screen move together in numpy."""
+
+REJECT_SECONDS, JUMP_SECONDS, SURVIVOR_SECONDS = 4e-9, 1e-7, 3e-7
+ROUND_SECONDS = 3e-4
+"""What numpy charges for finding one more arm for every run, however few they are."""
 
 
-def first_test(schedule: Schedule, reservoir: Reservoir) -> Screen:
-    if not len(schedule):
-        return screen(reservoir, 1, 0)
-    return screen(reservoir, int(schedule.failures[0]), int(schedule.deadlines[0]))
+class ByScreens(Engine[Schedule]):
+    max_horizon = MAX_HORIZON_BY_RUNS
+
+    def serves(self) -> bool:
+        return isinstance(self.rule, Schedule) and self.world.plain and not self.shared
+
+    def effort(self, horizon: int) -> Effort:
+        ahead = outlook(self.rule, self.world.reservoir, horizon)
+        through, jumps = ahead.beyond(self._screen_length(horizon))
+        in_a_row = ahead.arms / (through + 1)
+        rejects = (through + 1) * min(in_a_row, math.sqrt(MANY * in_a_row))
+        seconds = rejects * REJECT_SECONDS + jumps * JUMP_SECONDS + through * SURVIVOR_SECONDS
+        # Runs step together, so a block has as many rounds as its unluckiest run.
+        return Effort(seconds / REJECT_SECONDS, seconds, ROUND_SECONDS * (5 * through + 10))
+
+    def _screen_length(self, horizon: int) -> int:
+        """As long as its table is cheap beside the runs."""
+        closed_form = len(self.rule) <= 2 and isinstance(self.world.reservoir, Beta)
+        return min(horizon // 4, 16 * math.isqrt(horizon), 2**19 if closed_form else 2**15)
+
+    def play(self, times: Ints, rng: Generator, size: int) -> tuple[Floats, Floats]:
+        horizon, floor = int(times[0]), self.world.floor
+        schedule, length = self.rule.within(horizon), self._screen_length(horizon)
+        totals = regret, arms, lost = np.zeros((3, size))
+        left = np.full(size, float(horizon))
+        # The horizon never falls within a screen, since shorter ones take over as it nears.
+        while left.any():
+            first = screen(schedule, self.world.reservoir, length)
+            least = max(first.length, 1)
+            while len(runs := np.flatnonzero(left >= least)):
+                rejects = first.reject(rng, left[runs] - least + 1)
+                totals[:, runs] += rejects.regret, rejects.arms, rejects.failures
+                left[runs] -= rejects.pulls
+                runs = runs[left[runs] >= least]
+                chance, failures = first.survivors(rng, len(runs))
+                pulls = np.full(len(runs), float(first.length))
+                _finish(schedule, rng, chance, pulls, failures, left[runs])
+                regret[runs] += pulls * (chance - floor)
+                arms[runs] += 1
+                lost[runs] += failures
+                left[runs] -= pulls
+            length = first.length // 16
+        return totals.T[:, None], np.full(size, floor)
 
 
-def simulate(
-    schedule: Schedule, reservoir: Reservoir, horizon: int, rng: Generator, size: int
-) -> tuple[Floats, Floats]:
-    """Each run's failures and arms tried."""
-    schedule = schedule.within(horizon)
-    first = first_test(schedule, reservoir)
-    at_failure, targets = schedule.failures.astype(float), schedule.targets.astype(float)
-
-    # One column for each run that is still searching; `chance` is its arm's chance of failure.
-    state = np.zeros((7, size))
-    state[0], state[1] = np.arange(size), horizon
-    fresh = np.arange(size)
-    settled = np.empty((4, size))
-    while True:
-        run, left, lost, arms, chance, successes, failures = state
-        if len(fresh):
-            pulls, lost_in_search, tried, chance[fresh], failures[fresh] = _next_arm(
-                first, rng, left[fresh]
-            )
-            left[fresh] -= pulls
-            lost[fresh] += lost_in_search
-            arms[fresh] += tried
-            successes[fresh] = first.length - failures[fresh]
-
+def _finish(
+    schedule: Schedule,
+    rng: Generator,
+    chance: Floats,
+    pulls: Floats,
+    failures: Floats,
+    most: Floats,
+) -> None:
+    """Play each arm on, until it is dropped or has had `most` pulls."""
+    if len(schedule) > SHORT:
+        return _one_by_one(schedule.watch, schedule.data(0), rng, chance, pulls, failures, most)
+    fatal, arms = np.append(schedule.failures, np.inf), np.arange(len(chance))
+    while len(arms):
         # No test before this one can drop the arm, so go straight to its failure.
-        test = np.searchsorted(targets, successes, side="right")
-        over = (test == len(targets)) | (left == 0)
-        if over.any():
-            done, going = np.flatnonzero(over), np.flatnonzero(~over)
-            settled[:, run[done].astype(np.intp)] = state[1:5].take(done, axis=1)
-            if not len(going):
+        test = np.searchsorted(schedule.targets, (pulls - failures)[arms], side="right")
+        patience, left = fatal[test] - failures[arms], (most - pulls)[arms]
+        kept = patience == np.inf
+        failures[arms[kept]] += failures_in(rng, chance[arms[kept]], left[kept])
+        pulls[arms[kept]] += left[kept]
+        going = ~kept & (patience > 0) & (left > 0)
+        if len(arms := arms[going]):
+            played, failed = until_failure(rng, chance[arms], patience[going], left[going])
+            pulls[arms] += played
+            failures[arms] += failed
+
+
+@compiled
+def _one_by_one(
+    watch: Callable[..., tuple[int, int]],
+    data: Any,
+    rng: Generator,
+    chance: Floats,
+    pulls: Floats,
+    failures: Floats,
+    most: Floats,
+) -> None:
+    notes = np.zeros(NOTES)
+    for arm in range(len(chance)):
+        t, f, wait = int(pulls[arm]), int(failures[arm]), mean_wait(chance[arm])
+        while t < most[arm]:
+            patience = watch(data, notes, 0, t - f, f, False)[0]
+            if not patience:
                 break
-            state, test = state.take(going, axis=1), test[going]
-            run, left, lost, arms, chance, successes, failures = state
-
-        pulls, new_failures = until_failure(rng, chance, at_failure[test] - failures, left)
-        left -= pulls
-        lost += new_failures
-        failures += new_failures
-        successes += pulls - new_failures
-        fresh = np.flatnonzero((successes < targets[test]) & (left > 0))
-
-    left, lost, arms, chance = settled
-    return lost + failures_in(rng, chance, left), arms
-
-
-def _next_arm(first: Screen, rng: Generator, left: Floats) -> tuple[Floats, ...]:
-    """Play until an arm is through the screen, or time is up.
-
-    Gives the pulls, failures and arms that this took, then that arm's chance and failures.
-    """
-    arms, pulls, last_life = first.reject(rng, left)
-    lost = arms * first.fatal
-    chance, failures = np.zeros((2, len(left)))
-    found = np.flatnonzero(pulls < left)
-    chance[found], failures[found] = first.survivors(rng, len(found))
-
-    # Take back the failures that fall after the horizon. They lie at random within an arm's pulls,
-    # except that a dropped arm ends on one.
-    if len(cut := np.flatnonzero(pulls > left)):
-        extra = pulls[cut] - left[cut]
-        lost[cut] -= 1 + _among(rng, first.fatal - 1, last_life[cut] - 1, extra - 1)
-    arms[found] += 1
-    pulls[found] += first.length
-    if len(cut := found[pulls[found] > left[found]]):
-        lost[cut] -= _among(rng, failures[cut], first.length, pulls[cut] - left[cut])
-    return np.minimum(pulls, left), lost + failures, arms, chance, failures
-
-
-def _among(rng: Generator, failures: Floats | int, pulls: Floats | int, last: Floats) -> Floats:
-    """How many of the failures, placed at random among the pulls, fall in the last ones."""
-    good, bad, sample = (np.asarray(x, np.int64) for x in (failures, pulls - failures, last))
-    return rng.hypergeometric(good, bad, sample).astype(float)
+            played, failed, _, _ = jump(rng, chance[arm], wait, patience, int(most[arm]) - t)
+            t, f = t + played, f + failed
+        pulls[arm], failures[arm] = t, f

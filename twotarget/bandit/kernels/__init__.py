@@ -1,1 +1,0 @@
-"""Loops that are sequential by nature. Importing one imports numba, so callers do it late."""

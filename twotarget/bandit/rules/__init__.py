@@ -1,0 +1,1 @@
+"""What policies return: plain data and formulas, which know no world and no engine."""

@@ -1,0 +1,87 @@
+"""What an engine is given, and what it answers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.random import Generator
+
+from twotarget.arrays import Floats, Ints
+from twotarget.bandit.reservoirs import Reservoir
+from twotarget.bandit.rules.base import NEVER, Rule
+from twotarget.bandit.world import World
+from twotarget.limits import MAX_HORIZON_BY_PULLS, past_limit, too_many_draws
+
+Kind = TypeVar("Kind", bound=Rule)
+
+REGRET, ARMS, FAILURES = range(3)
+"""What a run totals. Its regret is Σ (best − θ) over its pulls, which has no reward noise."""
+
+
+class Effort(NamedTuple):
+    """About what one run takes."""
+
+    draws: float
+    seconds: float
+    overhead: float = 0
+    """The seconds that a block of runs costs however few they are."""
+
+
+@dataclass(frozen=True)
+class Engine(Generic[Kind]):
+    """Plays a rule in a world."""
+
+    rule: Kind
+    world: World
+    told: Reservoir
+    """The reservoir that the rule believes in, which guides it once the arms run out."""
+
+    shared: bool
+    """Whether the runs serve several horizons, and so must not depend on which."""
+
+    max_horizon: ClassVar[int] = MAX_HORIZON_BY_PULLS
+
+    def serves(self) -> bool:
+        """Whether this engine is for this rule, which may be of any kind, in this world."""
+        raise NotImplementedError
+
+    def effort(self, horizon: int) -> Effort:
+        raise NotImplementedError
+
+    def obstacle(self, horizon: int) -> str | None:
+        too_long = past_limit(horizon, self.max_horizon, "this policy's simulation")
+        return too_long or too_many_draws(self.effort(horizon).draws)
+
+    def play(self, times: Ints, rng: Generator, size: int) -> tuple[Floats, Floats]:
+        """The totals by run and time, and the chance of failure of each run's best arm.
+
+        `times` rise, and end in an extra NEVER.
+        """
+        raise NotImplementedError
+
+    def sample(self, horizons: Sequence[int], rng: Generator, size: int) -> Floats:
+        """Regret, arms and realised regret, indexed by horizon, then by those, then by run."""
+        times = np.array([*sorted(horizons), NEVER])
+        totals, floors = self.play(times, rng, size)
+        totals[:, :, FAILURES] -= floors[:, None] * times[:-1]
+        return totals.transpose(1, 2, 0)[np.searchsorted(times, horizons)]
+
+    def groups(self, rng: Generator, size: int, most: int) -> Iterator[tuple[Generator, int]]:
+        """A stream for each group of runs, which is the same however long the last group played."""
+        start = rng.bit_generator.state
+        for done in range(0, size, most):
+            if self.shared:
+                rng.bit_generator.state = start
+                rng.bit_generator.advance(done * _STRIDE)  # type: ignore[attr-defined]
+            yield rng, min(most, size - done)
+
+
+_STRIDE = 0x9E3779B97F4A7C15F39CC0605CEDC835
+"""The golden share of PCG64's period, which keeps streams far apart, as numpy's `jumped` does."""
+
+
+def joined(parts: Iterator[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+    """Groups of runs as one."""
+    totals, floors = zip(*parts, strict=True)
+    return np.concatenate(totals), np.concatenate(floors)

@@ -1,0 +1,62 @@
+"""An index of which nothing is known, worked out for every arm at every pull."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from twotarget.arrays import Floats, Ints
+from twotarget.bandit.rules.pools import Formula, first_highest, highest, key, value
+from twotarget.bandit.simulate.ledger import KNOWN, PULLS, WINS, reveal, shown, write
+from twotarget.compiled import compiled
+
+
+@compiled
+def play(
+    formula: Formula,
+    level_at: Callable[..., float],
+    constants: Any,
+    rng: Generator,
+    pool: Floats,
+    batch: int,
+    times: Ints,
+    totals: Floats,
+    still: bool,
+) -> int:
+    """One run. Gives the pull at which an index was not a number, or 0.
+
+    If the index is `still`, it changes only with an arm's record.
+    """
+    arms = len(pool)
+    ledger, successes, keys = np.zeros((4, arms)), np.zeros(arms), np.zeros(arms, np.int64)
+    pulls, waiting = ledger[PULLS], np.empty(arms, np.int64)
+    arm, seen, written, count, stale = -1, 0, 0, 0, True
+    for t in range(1, times[-2] + 1):
+        level = level_at(t, constants)
+        if seen < arms:  # The arms with no result are the last ones, and take turns.
+            arm = arm + 1 if seen <= arm + 1 < arms else seen
+        elif stale:
+            arm, stale = highest(formula, level, constants, successes, pulls, keys), not still
+        else:
+            keys[arm] = key(value(formula(successes[arm], pulls[arm], level, constants), level))
+            arm = first_highest(keys)
+        if arm < 0:
+            return t
+
+        if ledger[KNOWN, arm] == pulls[arm]:
+            waiting[count], count = arm, count + 1
+        ledger[WINS, arm] += rng.random() >= pool[arm]
+        pulls[arm] += 1
+        if batch == 1 or t % batch == 0:
+            for i in range(count):
+                seen += not ledger[KNOWN, waiting[i]]
+                reveal(ledger, waiting[i])
+                successes[waiting[i]] = ledger[WINS, waiting[i]]
+            stale, count = stale or count > 1, 0
+        else:
+            successes[arm] = shown(ledger, arm)
+        if t == times[written]:
+            write(totals[written], pool, ledger)
+            written += 1
+    return 0
