@@ -2,6 +2,7 @@
 
 from twotarget.bandit.policies import (
     berry,
+    bound,
     cbt,
     given,
     greedy,
@@ -17,6 +18,7 @@ __all__ = [
     "POLICIES",
     "Policy",
     "berry",
+    "bound",
     "cbt",
     "given",
     "greedy",

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from twotarget.arrays import Floats
+from twotarget.bandit.exact.least import extend_optimal
 from twotarget.bandit.policies.declare import policy
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.base import Curve
-from twotarget.bandit.tuning.stopping import extend_optimal
 
 MAX_HORIZON = 30_000
 BLOCK = 128
@@ -37,4 +37,6 @@ def _regrets(reservoir: Reservoir, horizons: Sequence[int]) -> Floats:
 @policy("optimal", limit=lambda tail: tail.constant)
 def optimal() -> Curve:
     """The least regret of any policy that never returns to an arm; exact only."""
-    return Curve("optimal", _regrets, lambda horizon: 3e-10 * horizon**2.5, MAX_HORIZON)
+    return Curve(
+        "optimal", _regrets, lambda horizon: 3e-10 * horizon**2.5, MAX_HORIZON, MAX_HORIZON
+    )

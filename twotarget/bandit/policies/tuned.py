@@ -1,4 +1,4 @@
-"""This project's own policy. `twotarget.bandit.tuning` holds the search."""
+"""This project's own schedules. `twotarget.bandit.tuning` holds the searches."""
 
 import numpy as np
 
@@ -6,7 +6,10 @@ from twotarget.arrays import Floats
 from twotarget.bandit.policies.declare import policy
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.base import Search
+from twotarget.bandit.rules.rising import Rising
 from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.tuning.ladder import Ladder
+from twotarget.bandit.tuning.search import tune
 from twotarget.errors import InputError
 from twotarget.limits import MAX_HORIZON_BY_RUNS, past_limit
 
@@ -18,10 +21,20 @@ def tuned(reservoir: Reservoir, horizon: int) -> Search:
         raise InputError(too_long)
 
     def find(reach: int) -> Floats:
-        from twotarget.bandit.tuning.search import tune
-
         schedule = tune(reservoir, horizon)
         return np.array([schedule.failures, schedule.targets], float)
 
     seconds = min(0.02 + 1e-5 * horizon, 3)
     return Search(Schedule, lambda reach: seconds, find, lambda found: Schedule.of(*found))
+
+
+@policy("tuned-anytime")
+def tuned_anytime(reservoir: Reservoir) -> Search:
+    """The same for an unknown horizon: a schedule for each time, with nothing to set."""
+    ladder = Ladder(reservoir)
+    return Search(
+        Rising,
+        lambda reach: 0.05 * reach.bit_length(),
+        lambda reach: Rising.tabulate(ladder, reach),
+        lambda found: Rising(ladder, found),
+    )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from twotarget.arrays import Floats, digest
+from twotarget.arrays import Floats, Ints, digest
 from twotarget.bandit.reservoirs.base import Reservoir
 from twotarget.bandit.reservoirs.nodes import Nodes
 from twotarget.limits import MAX_POOL
@@ -30,18 +30,19 @@ class Discrete(Reservoir):
     def nodes(self, pulls: int, failures: int) -> Nodes:
         return self._nodes
 
-    def sketch(self) -> Reservoir:
-        return Discrete(*_condensed(self.means, self.weights, 400), top=self.top)
-
 
 def _condensed(means: Floats, weights: Floats, most: int) -> tuple[Floats, Floats]:
-    """At most `most` atoms: each narrow bin becomes the pair with its first three moments."""
+    """At most `most` atoms, from narrow bins."""
     if len(means) <= most:
         return means, weights
     # On this scale a given number of pulls tells means apart equally well everywhere.
     angle = np.arcsin(np.sqrt(means))
     edges = np.linspace(angle[0], angle[-1], most // 2, endpoint=False)
-    starts = np.unique(np.searchsorted(angle, edges))
+    return paired(means, weights, np.unique(np.searchsorted(angle, edges)))
+
+
+def paired(means: Floats, weights: Floats, starts: Ints) -> tuple[Floats, Floats]:
+    """Each bin of these sorted values becomes the pair that has its first three moments."""
     mass = np.add.reduceat(weights, starts)
 
     def average(values: Floats) -> Floats:

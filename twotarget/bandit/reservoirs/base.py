@@ -49,10 +49,6 @@ class Reservoir(ABC):
     def nodes(self, pulls: int, failures: int) -> Nodes:
         """A rule that integrates the chance of any record within so many pulls and failures."""
 
-    @abstractmethod
-    def sketch(self) -> "Reservoir":
-        """Nearly the same reservoir, at a cost that does not grow with an arm's failures."""
-
     def findings(self) -> dict[str, object]:
         """What was worked out about the reservoir, for the manifest."""
         return {"top": self.top, "tail": self.tail and self.tail.record()}

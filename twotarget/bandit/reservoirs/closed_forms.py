@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
-from twotarget.bandit.reservoirs.base import Reservoir, Urn
+from twotarget.bandit.reservoirs.base import Urn
 from twotarget.bandit.reservoirs.continuous import SPAN, Continuous
 from twotarget.bandit.reservoirs.nodes import Sampler
 from twotarget.bandit.roots import exp, rational
@@ -25,9 +25,6 @@ class Beta(Continuous):
 
     def log_density(self, y: Floats) -> Floats:
         return -self.b * np.logaddexp(0, -y) - self.a * np.logaddexp(0, y)
-
-    def sketch(self) -> Reservoir:
-        return self
 
     def expected_gap(self, pulls: Ints, failures: Ints) -> Floats:
         return (self.b + failures) / (self.a + self.b + pulls)

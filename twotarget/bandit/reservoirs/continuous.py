@@ -11,7 +11,6 @@ from functools import lru_cache
 import numpy as np
 
 from twotarget.arrays import Floats
-from twotarget.bandit.reservoirs.atoms import Discrete
 from twotarget.bandit.reservoirs.base import Reservoir
 from twotarget.bandit.reservoirs.nodes import Nodes
 
@@ -42,12 +41,6 @@ class Continuous(Reservoir):
     def nodes(self, pulls: int, failures: int) -> Nodes:
         return _nodes(self, 1 << pulls.bit_length(), 1 << failures.bit_length())
 
-    def sketch(self) -> Reservoir:
-        nodes = self.nodes(10**5, 10**4)
-        likely = nodes.log_weight > -50
-        means, weights = np.exp(nodes.log_success[likely]), np.exp(nodes.log_weight[likely])
-        return Discrete(np.minimum(means, self.top), weights, self.top).sketch()
-
     def likelihood_edges(self, pulls: float, failures: float) -> Floats:
         """Panels in y no wider than two standard deviations of any such record's likelihood.
 
@@ -76,6 +69,8 @@ def _nodes(reservoir: Continuous, pulls: int, failures: int) -> Nodes:
     # A steep tail narrows a posterior as β more failures would.
     steepness = float(reservoir.tail.beta) if reservoir.tail else 0
     edges = reservoir.likelihood_edges(pulls + steepness, failures + steepness)
+    if reservoir.top < 1 and pulls > 2**40:  # So many pulls tell even the smallest gaps apart.
+        edges = np.union1d(edges, np.arange(-25, 2, 1 / 8))
     y, log_mass = reservoir.weighted_points(np.union1d(reservoir.edges, edges))
     width = reservoir.top - reservoir.low
     gap, rise = width / (1 + np.exp(-y)), width / (1 + np.exp(y))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
@@ -76,15 +77,21 @@ class Nodes:
         self, successes: Ints, failures: Ints
     ) -> Iterator[tuple[slice, slice, Floats, Floats]]:
         """Some records, the nodes that matter to them, their scaled joint chances and scales."""
+        counts = np.array([successes, failures, np.ones(len(failures))])
         for start in range(0, len(successes), 256):
             part = slice(start, start + 256)
-            s, f = successes[part, None], failures[part, None]
+            s, f = successes[part], failures[part]
             # The posterior moves monotonely with both counts, so two corners bound what matters.
             near = slice(self._likely(s.max(), f.min())[0], self._likely(s.min(), f.max())[-1] + 1)
-            joint = s * self.log_success[near] + f * self.log_failure[near] + self.log_weight[near]
+            joint = np.einsum("ki,kj->ij", counts[:, part], self._logs[:, near])
             peak = joint.max(axis=1)
             joint -= peak[:, None]
+            np.maximum(joint, -600, out=joint)  # Results that underflow are many times slower.
             yield part, near, np.exp(joint, out=joint), peak
+
+    @cached_property
+    def _logs(self) -> Floats:
+        return np.array([self.log_success, self.log_failure, self.log_weight])
 
     def _likely(self, successes: float, failures: float) -> Ints:
         joint = self.log_joint(successes, failures)

@@ -52,5 +52,8 @@ class Curve(Rule):
     regrets: Callable[[Reservoir, Sequence[int]], Floats]
     seconds: Callable[[int], float]
     max_horizon: int
+    max_exact: int
+    """Beyond this horizon it is not right to 1e-8, and its rows say so."""
+
     universal: bool = False
     """Whether it limits the successes of every policy, and so holds in harder worlds too."""

@@ -1,56 +1,142 @@
-"""One arm's stopping problem on a lattice that grows with the logarithm of the horizon."""
+"""One arm's stopping problem, on a grid whose size grows with the logarithm of the horizon.
+
+Stages are single pulls at first, and then a share `grain` apart. Nodes cover the successes that an
+arm at the threshold could have. Any arm far from those is clearly worth keeping, or clearly not.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from twotarget.arrays import Floats, Ints
+from twotarget.arrays import Floats
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.schedule import Schedule
-from twotarget.bandit.tuning.stopping import sweep
+from twotarget.bandit.tuning.stopping import Grid, sweep
+
+ROUGH, FINE, EXACT = 0.02, 0.001, 0.0
+"""Grains."""
+
+MAX_STEPS = 100
 
 
-class Lattice:
-    """States are an arm's pulls and its count of the rarer outcome, up to `cap`.
+class Prices(NamedTuple):
+    """By stage: what keeping the arm costs for each unit of its gap, and what a drop costs."""
 
-    An arm that reaches the cap is judged once and for all. The first 8·cap pulls are taken singly,
-    and later ones in strides so short that even an arm at the cap seldom sees a rare outcome.
+    left: Floats
+    drop: Floats
+    carry: Floats
+    """What the next stage's units are worth in this one's."""
+
+    @classmethod
+    def finite(cls, times: Floats, horizon: int, exponent: float) -> "Prices":
+        """With k pulls left, a drop costs (k/n)^exponent."""
+        left = horizon - times
+        return cls(left, (left / horizon) ** exponent, np.ones(len(times)))
+
+    @classmethod
+    def discounted(cls, times: Floats, lifetime: float) -> "Prices":
+        """Pull t is worth (1 − 1/H)^t, and a drop costs that."""
+        ones, strides = np.ones(len(times)), np.diff(times, append=np.inf)
+        return cls(lifetime * ones, ones, np.exp(strides * math.log1p(-1 / lifetime)))
+
+    def times_value(self, value: float) -> "Prices":
+        return self._replace(drop=value * self.drop)
+
+
+@lru_cache(maxsize=8)
+def stages(until: int, grain: float) -> Floats:
+    """Those of a longer run begin with those of a shorter, short of its last."""
+    single = min(math.ceil(2 / grain), until) if grain else until
+    count = math.ceil(math.log(until / single) / math.log1p(grain)) if until > single else 0
+    strided = np.floor(single * (1 + grain) ** np.arange(count))
+    return np.concatenate(
+        [np.arange(single), strided[strided * (1 + grain / 2) < until], [until]]
+    ).astype(float)
+
+
+def grid(
+    reservoir: Reservoir, times: Floats, threshold: Floats | float, deviations: float = 6
+) -> Grid:
+    """Nodes within so many standard deviations of an arm whose gap is `threshold`."""
+    rate = np.clip(reservoir.top - threshold + 0 * times, 0, 1)
+    variance = rate * (1 - rate)
+    reach = deviations * (np.sqrt(times * variance) + deviations / 4)
+    lowest = np.maximum(np.floor(rate * times - reach), 0)
+    span = np.minimum(np.ceil(rate * times + reach), times) - lowest
+    # Three nodes match a normal step best if they are √3 of its deviations apart.
+    pulls = np.diff(times, prepend=0)
+    wanted = np.maximum(np.sqrt(3 * pulls * variance), 1)
+    sizes = (span / wanted).astype(np.int64) + 1
+    spacing = np.where(wanted > 1, span / np.maximum(sizes - 1, 1), 1)
+
+    def gaps(pulls: Floats, successes: Floats) -> Floats:
+        return reservoir.expected_gap(pulls, np.maximum(pulls - successes, 0))  # type: ignore[arg-type]
+
+    # Single pulls carry the gaps back exactly. Longer stages err a little, and that would add up.
+    epochs = np.where(np.diff(times, append=np.inf) > 1, np.log1p(times) // 0.15, -1)
+    rows = np.flatnonzero(np.diff(epochs, prepend=-1) > 0)
+    rows = np.union1d(rows, [len(times) - 1])
+    stage = np.repeat(rows, sizes[rows])
+    place = np.arange(len(stage)) - np.repeat(np.cumsum(sizes[rows]) - sizes[rows], sizes[rows])
+    row_gaps = gaps(times[stage], lowest[stage] + spacing[stage] * place)
+    edges = np.array([gaps(times, lowest), gaps(times, lowest + span)])
+    return Grid(times, lowest, spacing, sizes, edges, rows, row_gaps, reservoir.top)
+
+
+@dataclass(frozen=True)
+class Solution:
+    value: float
+    """The factor on the cost of a drop."""
+
+    times: Floats
+    boundary: Floats
+    """At each time, an arm with fewer successes is dropped."""
+
+    def schedule(self) -> Schedule:
+        """At each time, the best state that is dropped is one success short of a target."""
+        targets = np.ceil(np.clip(self.boundary, 0, self.times))
+        return Schedule.of(self.times + 1 - targets, targets)
+
+
+def solve(nodes: Grid, prices: Prices, foresight: float = 0.5) -> tuple[float, Solution]:
+    """The factor on the cost of a drop at which this solution makes a new arm worth just that."""
+    gain, slope, boundary = sweep(nodes, *prices, foresight)
+    highest = nodes.lowest + nodes.spacing * (nodes.sizes - 1)
+    boundary = np.where(boundary > nodes.lowest, np.minimum(boundary, highest + 1), nodes.lowest)
+    boundary[(boundary <= nodes.lowest) & (nodes.lowest > 0)] = -np.inf  # Nothing is known below.
+    return 1 - gain / slope, Solution(float(prices.drop[0]), nodes.times, boundary)
+
+
+def balance(
+    reservoir: Reservoir,
+    times: Floats,
+    prices: Prices,
+    value: float,
+    tolerance: float,
+    foresight: float = 0.5,
+    deviations: float = 6,
+) -> Solution:
+    """Scale the cost of a drop, from `value`, until it is what a new arm is worth.
+
+    Each step takes the worth of the last solution (Dinkelbach's method).
     """
-
-    def __init__(self, reservoir: Reservoir, horizon: int, cap: int, failures_rare: bool) -> None:
-        self.horizon, self.cap, self.failures_rare = horizon, min(cap, horizon), failures_rare
-        top = reservoir.top
-        self._gap_line = (top - 1, 1.0) if failures_rare else (top, -1.0)
-        self._segments: list[tuple[Ints, int, Floats]] = []
-        start = 0
-        while start < horizon:
-            stride = 1 << max(0, (start // (4 * cap)).bit_length() - 1)
-            end = min(start + stride * min(max(start, 1), cap // 2), horizon)
-            times = np.arange(start, end, stride)[::-1].copy()
-            rare = np.arange(min(self.cap + len(times), times[0] + 1))
-            failures = rare if failures_rare else times[0] - rare
-            gaps = reservoir.expected_gap(np.full_like(rare, times[0]), failures)
-            rates = gaps + (1 - top) if failures_rare else np.maximum(top - gaps, 0)
-            self._segments.insert(0, (times, stride, rates))
-            start = end
-        self.times = np.concatenate([times for times, _, _ in self._segments])
-        """The pulls after which the arm is judged, from last to first."""
-
-    def solve(self, left: Floats, drop: Floats) -> tuple[float, Schedule]:
-        """A new arm's least regret and the schedule that gets it.
-
-        At each of `times`, keeping the arm costs `left` times its gap, and a drop costs `drop`.
-        """
-        prices = np.column_stack([np.diff(left, prepend=0), left, drop])
-        prices[-1, 2] = np.inf  # A new arm must be pulled.
-        cost, counts, done = np.zeros(self.cap + 1), [], 0
-        for times, stride, rates in self._segments:
-            part = slice(done, done := done + len(times))
-            counts.append(sweep(cost, rates, times, stride, prices[part], *self._gap_line))
-        dropped = np.concatenate(counts)
-        # At each time, the best state that is dropped is one success short of a target.
-        if self.failures_rare:
-            failures = np.minimum(self.cap, self.times + 1) - dropped
-        else:
-            failures = self.times + 1 - dropped
-        tested = (dropped > 0) & (failures > 0)
-        schedule = Schedule.of(failures[tested], (self.times + 1 - failures)[tested])
-        return float(cost[0]), schedule
+    per_pull = prices.drop / np.maximum(prices.left, 1)
+    most, centred = reservoir.mean_gap() / per_pull[0], -math.inf
+    for _ in range(MAX_STEPS):
+        value = min(value, most)
+        # A grid serves until the threshold has moved by a standard deviation of its last stage.
+        gap = value * per_pull[0]
+        variance = max(reservoir.top - gap, 0) * (1 - reservoir.top + gap)
+        if abs(value - centred) * per_pull[0] > math.sqrt(variance / times[-1]) + 1 / times[-1]:
+            nodes, centred = grid(reservoir, times, value * per_pull, deviations), value
+        factor, solution = solve(nodes, prices.times_value(value), foresight)
+        # At low rates, what has to be right is the small part of a pull that is not regret.
+        scale = min(1, reservoir.top / gap - 1) + 1e-3
+        # From far above, each step would only halve the value.
+        value *= min(max(factor**2 if factor < 0.6 else factor, 1e-3), 1 + scale / 4)
+        if abs(factor - 1) <= tolerance * scale or value < 1e-12:
+            break
+    return Solution(value, times, solution.boundary)

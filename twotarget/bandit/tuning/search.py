@@ -8,22 +8,23 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
-from scipy.optimize import brentq
 
 from twotarget.arrays import Floats
-from twotarget.bandit.exact import renewal
-from twotarget.bandit.exact.lifetime import lifetime
+from twotarget.bandit.exact import lifetime, renewal
+from twotarget.bandit.exact.routes import MAX_RENEWAL_HORIZON
 from twotarget.bandit.reservoirs import Reservoir
+from twotarget.bandit.reservoirs.sketch import sketch
 from twotarget.bandit.schedule import Schedule
-from twotarget.bandit.tuning.lattice import Lattice
+from twotarget.bandit.tuning.lattice import FINE, ROUGH, Prices, balance, grid, solve, stages
 
-ROUGH_CAP = 256
 MAX_ROUNDS = 25
 PULL_BUDGET = 3 * 10**6
 """Rounds of improvement times the horizon."""
+
+STATE_BUDGET = 6e9
+"""The states that the exact engine may need for a schedule, and for all rounds together."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Evaluation:
 
     @classmethod
     def of(cls, schedule: Schedule, reservoir: Reservoir, horizon: int) -> "Evaluation":
-        life = lifetime(schedule.within(horizon), reservoir)
+        life = lifetime.lifetime(schedule.within(horizon), reservoir)
         starts = renewal.starts(life.dropped, horizon)
         regrets = renewal.convolve(starts, renewal.regret_within(life, horizon), 0, horizon)
         return cls(schedule, starts, regrets)
@@ -51,69 +52,44 @@ class Evaluation:
 
 def tune(reservoir: Reservoir, horizon: int) -> Schedule:
     """The best schedule found."""
-    failures_rare = _good_arms_mostly_succeed(reservoir, horizon)
-    if not (failures_rare and reservoir.top == 1):
-        reservoir = reservoir.sketch()
+    reservoir = sketch(reservoir)
     if horizon < 2 or reservoir.mean_gap() < 1e-15:
         return Schedule([])
 
-    rough, earlier = (
-        Lattice(reservoir, n, ROUGH_CAP, failures_rare) for n in (horizon, max(horizon // 4, 1))
-    )
-    exponent, value = 0.5, math.sqrt(horizon)
+    def balanced(n: int, exponent: float, value: float, grain: float = ROUGH) -> float:
+        times = stages(max(n - 1, 1), grain)
+        return balance(reservoir, times, Prices.finite(times, n, exponent), value, 1e-3).value
+
+    exponent, value, earlier = 0.5, math.inf, max(horizon // 4, 1)
     for _ in range(2):
-        value = _fixed_point(rough, exponent, value)[0]
-        growth = value / _fixed_point(earlier, exponent, value / 2)[0]
-        exponent = min(max(math.log(growth, horizon / earlier.horizon), 0.02), 1)
-    lattice = Lattice(reservoir, horizon, _cap(reservoir, horizon), failures_rare)
-    schedule = _fixed_point(lattice, exponent, value)[1]
+        value = balanced(horizon, exponent, value)
+        growth = value / balanced(earlier, exponent, value)
+        exponent = min(max(math.log(growth, horizon / earlier), 0.02), 1)
+    times = stages(horizon - 1, FINE)
+    found = balance(reservoir, times, Prices.finite(times, horizon, exponent), value, 1e-5)
+    schedule = found.schedule()
 
-    rounds = min(MAX_ROUNDS, PULL_BUDGET // horizon - 1)
-    if rounds < 1:
+    # An arm is judged for good where later tests would make its exact regret too costly.
+    if horizon <= MAX_RENEWAL_HORIZON and (excess := lifetime.work(schedule) / STATE_BUDGET) > 1:
+        times = stages(int(schedule.deadlines[-1] / excess ** (2 / 3)), FINE)
+        prices = Prices.finite(times, horizon, exponent)
+        schedule = balance(reservoir, times, prices, found.value, 1e-5).schedule()
+
+    affordable = min(PULL_BUDGET // horizon, STATE_BUDGET // (lifetime.work(schedule) + 1))
+    if (rounds := int(min(MAX_ROUNDS, affordable - 1))) < 1:
         return schedule
-    best = _improve(Evaluation.of(schedule, reservoir, horizon), lattice, reservoir, rounds)
-    return best.schedule
+    return _improve(Evaluation.of(schedule, reservoir, horizon), times, reservoir, rounds).schedule
 
 
-def _good_arms_mostly_succeed(reservoir: Reservoir, horizon: int) -> bool:
-    nodes = reservoir.nodes(horizon, 1)
-    return nodes.mean(nodes.log_success > nodes.log_failure) > 1 / math.sqrt(4 * horizon)
-
-
-def _cap(reservoir: Reservoir, horizon: int) -> int:
-    """Away from θ = 1 rewards are noisy, and telling good arms apart takes about n^(2/3) pulls."""
-    return 2048 if reservoir.top == 1 else min(max(2048, round(horizon ** (2 / 3))), 8192)
-
-
-def _fixed_point(lattice: Lattice, exponent: float, guess: float) -> tuple[float, Schedule]:
-    """The V at which a new arm is worth V, when a drop with k pulls left costs V·(k/n)^exponent."""
-    left = (lattice.horizon - lattice.times).astype(float)
-    shape = (left / lattice.horizon) ** exponent
-
-    @cache
-    def solve(log_value: float) -> tuple[float, Schedule]:
-        return lattice.solve(left, math.exp(log_value) * shape)
-
-    def surplus(log_value: float) -> float:
-        return solve(log_value)[0] - math.exp(log_value)
-
-    near = math.log(guess)
-    step = math.copysign(0.05, surplus(near))
-    while surplus(near + step) * step > 0 and near > -40:
-        near, step = near + step, 3 * step
-    root = brentq(surplus, near, near + step, xtol=1e-5) if near > -40 else near
-    return math.exp(root), solve(root)[1]
-
-
-def _improve(
-    current: Evaluation, lattice: Lattice, reservoir: Reservoir, rounds: int
-) -> Evaluation:
+def _improve(current: Evaluation, times: Floats, reservoir: Reservoir, rounds: int) -> Evaluation:
     """Policy iteration. One schedule serves every arm, so costs are averaged over start times."""
-    n, best, seen = lattice.horizon, current, [current.schedule]
+    n, best, seen = len(current.starts), current, [current.schedule]
+    remaining = n - 1 - times.astype(np.intp)
     for _ in range(rounds):
-        left = np.cumsum(np.cumsum(current.starts))
-        drop = renewal.convolve(current.starts, current.regrets, 0, n)
-        schedule = lattice.solve(left[n - 1 - lattice.times], drop[n - 1 - lattice.times])[1]
+        left = np.cumsum(np.cumsum(current.starts))[remaining]
+        drop = renewal.convolve(current.starts, current.regrets, 0, n)[remaining]
+        prices = Prices(left, drop, np.ones(len(times)))
+        schedule = solve(grid(reservoir, times, drop / left), prices)[1].schedule()
         if schedule in seen:
             break
         seen.append(schedule)

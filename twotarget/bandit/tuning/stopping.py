@@ -1,119 +1,173 @@
 """When to drop an arm: optimal stopping, backwards through the arm's pulls.
 
-With k pulls left, dropping an arm costs V(k). An arm with f failures in t pulls, expected gap g and
-chance q of failing next then costs
+Keeping an arm from some stage on costs `left` times its gap, and dropping it costs `drop`. Its
+advantage over a drop is then
 
-    W(t, f) = min(V(k),  g + q·W(t + 1, f + 1) + (1 − q)·W(t + 1, f)).
+    A = max(0,  Δdrop − gap·Δleft + E[A at the next stage]).
 
-Posterior means are a martingale, which gives each pull's from the next one's. So the reservoir is
-asked only for an occasional row.
+A stage's nodes are evenly spaced counts of successes. One pull leads to two of the next stage's
+nodes, which is exact. Many pulls lead to three, with the right mean and variance. Posterior means
+are a martingale, so the reservoir is asked only about the edges and an occasional row.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from twotarget.arrays import Floats, Ints
 from twotarget.compiled import compiled, inlined
 
-NEGLIGIBLE = 1e-14
+
+class Grid(NamedTuple):
+    """By stage: the arm's pulls, and where its nodes lie."""
+
+    times: Floats
+    lowest: Floats
+    spacing: Floats
+    sizes: Ints
+    edge_gaps: Floats
+    """The expected gap at the lowest node and at the highest."""
+
+    rows: Ints
+    row_gaps: Floats
+    """Some stages, the last among them, and the expected gap at each of their nodes in turn."""
+
+    top: float
 
 
-@inlined
-def _step_back(means: Floats, floor: float, pulls: int) -> None:
-    """Posterior means `pulls` earlier, in place. An event's chance is its mean plus `floor`."""
-    for c in range(len(means) - 1):
-        rise = means[c + 1] - means[c]
-        chance = pulls * (means[c] + floor) / max(1 - pulls * rise, 1e-300)
-        means[c] += min(chance, 1.0) * rise
-
-
-@compiled
-def extend_optimal(
-    least: Floats, known: int, last_gaps: Floats, early_gaps: Floats, floor: float
-) -> None:
-    """Fill in the least regret V(K) for the next block of horizons K after `known`.
-
-    `early_gaps[t, f]` covers as many pulls as the block has horizons, and `last_gaps[f]` is for the
-    longest horizon's last pull. `floor` is 1 − θ*. In place of W this holds k·g − W, the worth of
-    the option to drop, which is nil outside a narrow band.
-    """
-    block = len(early_gaps)
-    option = np.zeros((block, known + block + 2))
-    low, high = np.arange(known + 1, known + block + 1), np.arange(known + 1, known + block + 1)
-    # Late pulls need V only where it is known, so all the horizons share each row of gaps.
-    gaps = last_gaps.copy()
-    for t in range(known + block - 1, block - 1, -1):
-        for i in range(max(0, t - known), block):
-            k = known + 1 + i - t
-            low[i], high[i] = _step_band(
-                option[i], gaps[: t + 1], floor, k, least[k], low[i], high[i]
-            )
-        _step_back(gaps[: t + 1], floor, 1)
-    for i in range(block):
-        horizon, row = known + 1 + i, option[i]
-        for t in range(min(block, horizon) - 1, 0, -1):
-            k = horizon - t
-            low[i], high[i] = _step_band(
-                row, early_gaps[t, : t + 1], floor, k, least[k], low[i], high[i]
-            )
-        gap = early_gaps[0, 0]
-        least[horizon] = horizon * gap - (row[0] + (gap + floor) * (row[1] - row[0]))
-
-
-@inlined
-def _step_band(
-    option: Floats, gaps: Floats, floor: float, left: int, drop: float, low: int, high: int
-) -> tuple[int, int]:
-    """One pull back. The option is worthless below `low` failures, and is taken from `high` on.
-
-    V(k)/k never rises, so a state whose two successors are both dropped is dropped as well.
-    """
-    low, high = max(low - 1, 0), min(high, len(gaps))
-    here, above, gap = option[low:high], option[low + 1 :], gaps[low:]
-    for f in range(len(here)):
-        stay = here[f] + (gap[f] + floor) * (above[f] - here[f])
-        here[f] = max(left * gap[f] - drop, stay)
-    if high < len(gaps):
-        option[high] = left * gaps[high] - drop
-    while low > 0 and left * gaps[low - 1] > drop:
-        low -= 1
-        option[low] = left * gaps[low] - drop
-    while high > max(low, 1) and option[high - 1] <= left * gaps[high - 1] - drop:
-        high -= 1
-    while low < high and option[low] < NEGLIGIBLE:
-        option[low] = 0
-        low += 1
-    return low, high
+GAP, GAIN, SLOPE = range(3)
+"""What is known of a node: its expected gap, its A, and the part of that which is due to `drop`."""
 
 
 @compiled
 def sweep(
-    cost: Floats,
-    rates: Floats,
-    times: Ints,
-    stride: int,
-    prices: Floats,
-    gap_at_zero: float,
-    gap_slope: float,
-) -> Ints:
-    """Step W back through `times`, and count the states that are dropped at each.
+    grid: Grid, left: Floats, drop: Floats, carry: Floats, foresight: float
+) -> tuple[float, float, Floats]:
+    """A new arm's A and its slope, and by stage the successes below which an arm is dropped.
 
-    States are indexed by the count of the rarer outcome, whose chance at `times[0]` is `rates`. A
-    stride of several pulls is taken as one trial. At the last state the arm is judged for good.
-    Each row of `prices` holds the weight of this stride's pulls, that of all the rest, and V.
+    `carry` converts the next stage's costs to this one's units. `foresight` is the share of a
+    stage, past its first pull, that the arm need not pay for if the stage goes badly.
     """
-    rates = rates.copy()
-    cap = len(cost) - 1
-    dropped = np.zeros(len(times), np.int64)
-    for i, t in enumerate(times):
-        pulls, left, drop = prices[i]
-        base, slope, count = pulls * gap_at_zero, pulls * gap_slope, 0
-        for c in range(min(cap, t + 1)):
-            chance = min(stride * rates[c], 1.0)
-            stay = base + slope * rates[c] + cost[c] + chance * (cost[c + 1] - cost[c])
-            cost[c] = min(drop, stay)
-            count += drop < stay
-        dropped[i] = count
-        if t >= cap:
-            cost[cap] = min(drop, left * (gap_at_zero + gap_slope * rates[cap]))
-        _step_back(rates[: cap + len(times) - i], 0, stride)
-    return dropped
+    stages, width = len(grid.times), 0
+    for size in grid.sizes:
+        width = max(width, size)
+    here, later = np.zeros((3, width + 1)), np.zeros((3, width + 1))
+    boundary, row, unread = np.zeros(stages), len(grid.rows) - 1, len(grid.row_gaps)
+    for k in range(stages - 1, -1, -1):
+        size, first, last, weight, earned = grid.sizes[k], 0, -1, 0.0, 0.0
+        if k < stages - 1:
+            pulls = grid.times[k + 1] - grid.times[k]
+            weight, earned = left[k] - carry[k] * left[k + 1], drop[k] - carry[k] * drop[k + 1]
+            unpaid = foresight * (pulls - 1) / pulls
+            _charge(later, grid.sizes[k + 1], carry[k], unpaid * weight, unpaid * earned)
+            if pulls == 1:
+                first, last = _one_pull(grid, k, here, later)
+            else:
+                first, last = _many_pulls(grid, k, pulls, here, later)
+            _fill_edges(here[GAP], size, first, last, grid.edge_gaps[0, k], grid.edge_gaps[1, k])
+            weight, earned = (1 - unpaid) * weight, (1 - unpaid) * earned
+        if row >= 0 and grid.rows[row] == k:
+            row, unread = row - 1, unread - size
+            for j in range(size):
+                here[GAP, j] = grid.row_gaps[unread + j]
+        for j in range(size):
+            if first <= j <= last:
+                here[GAIN, j] += earned - weight * here[GAP, j]
+                here[SLOPE, j] += earned
+            else:  # It is about to leave the grid, and is judged for good.
+                here[GAIN, j], here[SLOPE, j] = drop[k] - left[k] * here[GAP, j], drop[k]
+                if j and here[GAIN, j] < here[GAIN, j - 1]:  # More successes never do harm.
+                    here[GAIN, j], here[SLOPE, j] = here[GAIN, j - 1], here[SLOPE, j - 1]
+        boundary[k] = grid.lowest[k] + grid.spacing[k] * _crossing(here[GAIN], size)
+        here, later = later, here
+    return later[GAIN, 0], later[SLOPE, 0], boundary
+
+
+@inlined
+def _charge(nodes: Floats, size: int, carry: float, weight: float, earned: float) -> None:
+    """Drop the nodes that are not worth keeping, and then those not worth their way there."""
+    for j in range(size):
+        kept = carry if nodes[GAIN, j] >= 0 else 0.0
+        gain = kept * nodes[GAIN, j] + earned - weight * nodes[GAP, j]
+        nodes[SLOPE, j] = kept * nodes[SLOPE, j] + earned if gain >= 0 else 0.0
+        nodes[GAIN, j] = max(gain, 0.0)
+
+
+@inlined
+def _one_pull(grid: Grid, k: int, here: Floats, later: Floats) -> tuple[int, int]:
+    """Expectations over the next stage, for the nodes from `first` to `last`, which stay on it."""
+    first = int(grid.lowest[k + 1] - grid.lowest[k])
+    shift, floor = -first, 1 - grid.top
+    first, last = max(first, 0), min(grid.sizes[k] - 1, grid.sizes[k + 1] - 2 - shift)
+    for j in range(first, last + 1):
+        failed, won = j + shift, j + shift + 1
+        rise = later[GAP, failed] - later[GAP, won]
+        chance = min((later[GAP, won] + floor) / max(1 - rise, 1e-300), 1.0)
+        if j == 0 or j == grid.sizes[k] - 1:  # Where all arms are perfect or useless, that is 0/0.
+            chance = floor + grid.edge_gaps[min(j, 1), k]
+        for row in range(3):
+            here[row, j] = later[row, won] + chance * (later[row, failed] - later[row, won])
+    return first, last
+
+
+@inlined
+def _many_pulls(grid: Grid, k: int, pulls: float, here: Floats, later: Floats) -> tuple[int, int]:
+    """As `_one_pull`. Places are counted in the next stage's spacing, from its lowest node."""
+    size, unit = grid.sizes[k + 1], 1 / grid.spacing[k + 1]
+    origin = (grid.lowest[k] - grid.lowest[k + 1] + pulls * grid.top) * unit
+    step, drift, floor = grid.spacing[k] * unit, pulls * unit, 1 - grid.top
+    first, last = grid.sizes[k], -1
+    for j in range(grid.sizes[k]):
+        # Where the node is headed depends on its gap, which is that of where it is headed.
+        perfect = origin + j * step
+        aim = (
+            perfect
+            - drift
+            * later[GAP, min(max(int(perfect - drift * later[GAP, size // 2]), 0), size - 1)]
+        )
+        if unit == step == 1:  # Whole successes can neither be undone, nor outnumber the pulls.
+            stays = grid.lowest[k] - grid.lowest[k + 1] + j
+            aim = min(max(aim, stays + 1), stays + pulls - 1)
+        middle = min(max(int(aim + 0.5), 1), size - 2)
+        below, centre, above = later[GAP, middle - 1], later[GAP, middle], later[GAP, middle + 1]
+        slope, curve = (below - above) / 2, (below + above) / 2 - centre
+        feedback = min(drift * slope, 0.5)
+        offset = (perfect - middle - drift * centre) * (1 + feedback + feedback * feedback)
+        gap = centre + offset * (offset * curve - slope)
+        spread = drift * unit * (grid.top - gap) * (floor + gap) * (1 + feedback - unit * slope)
+        offset = perfect - middle - drift * (gap + spread * curve)
+        if abs(offset) <= 1 + 1e-6:
+            first, last = min(first, j), j
+        offset = min(max(offset, -1.0), 1.0)
+        square = min(max(spread + offset * offset, abs(offset)), 1.0)
+        down, up = (square - offset) / 2, (square + offset) / 2
+        for row in range(3):
+            here[row, j] = (
+                down * later[row, middle - 1]
+                + (1 - square) * later[row, middle]
+                + up * later[row, middle + 1]
+            )
+    return first, last
+
+
+@inlined
+def _fill_edges(gaps: Floats, size: int, first: int, last: int, low: float, high: float) -> None:
+    """The edges' gaps are known. Nodes that leave the grid lie between them and the others."""
+    gaps[0], gaps[size - 1] = low, high
+    if first > last:
+        first, last = 0, 0
+    for j in range(1, first):
+        gaps[j] = low + (gaps[first] - low) * j / first
+    for j in range(last + 1, size - 1):
+        gaps[j] = high + (gaps[last] - high) * (size - 1 - j) / (size - 1 - last)
+
+
+@inlined
+def _crossing(gains: Floats, size: int) -> float:
+    """Where A rises through 0, between two nodes or beyond the grid."""
+    j = 0
+    while j < size - 2 and gains[j + 1] < 0:
+        j += 1
+    if size < 2 or gains[j + 1] <= gains[j]:
+        return -np.inf if gains[j] >= 0 else np.inf
+    return j - gains[j] / (gains[j + 1] - gains[j])
