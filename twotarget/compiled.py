@@ -5,6 +5,7 @@ Python and its engine in machine code. Functions that open a kernel's arguments 
 """
 
 import hashlib
+import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import wraps
@@ -13,9 +14,10 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
-from twotarget.errors import is_users_code
-
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_LIBRARIES = {"numba", "numpy", "scipy", *sys.stdlib_module_names}
+"""numba has its own versions of these libraries' functions, or none."""
 
 _inlined: set[Callable[..., Any]] = set()
 _registered: set[Callable[..., Any]] = set()
@@ -83,23 +85,13 @@ def _is_ours(function: Any) -> bool:
 
 
 def _reachable(functions: Iterable[Any], found: set[Any]) -> set[Any]:
-    """These functions and the plain ones that they call, short of other libraries'."""
+    """These functions and the plain ones that they call, short of the libraries'."""
     for function in set(functions) - found:
         found.add(function)
         named = [function.__globals__.get(name) for name in function.__code__.co_names]
         named += [cell.cell_contents for cell in function.__closure__ or ()]
-        callees = [callee for callee in named if isinstance(callee, FunctionType)]
-        local = function.__module__
-        _reachable(
-            [
-                callee
-                for callee in callees
-                if _is_ours(callee)
-                or callee.__module__ == local
-                or is_users_code(callee.__code__.co_filename)
-            ],
-            found,
-        )
+        callees = (callee for callee in named if isinstance(callee, FunctionType))
+        _reachable([f for f in callees if str(f.__module__).split(".")[0] not in _LIBRARIES], found)
     return found
 
 

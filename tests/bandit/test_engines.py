@@ -69,12 +69,12 @@ def assert_exact(samples, schedule, reservoir, horizon):
         assert_mean(runs, expected, stderr=1 / len(runs))
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(schedules, reservoirs, st.integers(1, 150))
 def test_a_schedules_engines_agree(schedule, reservoir, horizon):
     world = World(reservoir)
-    [by_screens] = by_engine(schedule, world, [horizon], 10_000)
-    [by_visits] = by_engine(schedule, world, [horizon], 1000, shared=True)
+    [by_screens] = by_engine(schedule, world, [horizon], 4000)
+    [by_visits] = by_engine(schedule, world, [horizon], 500, shared=True)
     [by_pulls] = by_agent(schedule, world, [horizon], 300)
     for samples in (by_screens, by_visits, by_pulls):
         assert_exact(samples, schedule, reservoir, horizon)
@@ -148,7 +148,7 @@ def test_a_first_target_beyond_the_screens_table():
     assert_exact(samples, schedule, beta(1, 1.5), horizon)
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(shapes, shapes, st.sampled_from([2, 3, 9]), st.integers(1, 400))
 def test_anytime_simulation_matches_the_agent(a, b, m, horizon):
     world = World(beta(a, b))

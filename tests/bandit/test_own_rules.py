@@ -127,7 +127,8 @@ def test_a_users_agent_makes_its_twins_choices_across_a_save(mine, twin):
 def test_a_class_without_arm_has_an_agent_for_one_pull_at_a_time():
     agent = twotarget.agent("second-failure", supply=9)
     assert arms_played(agent, "1101") == "0000"
-    assert arms_played(agent := through_json(agent), "0 00 1") == "0112"
+    agent = through_json(agent)
+    assert arms_played(agent, "0 00 1") == "0112"
     agent.select()
     with pytest.raises(RuntimeError, match="several pulls waiting"):
         agent.select()

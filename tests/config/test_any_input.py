@@ -141,8 +141,9 @@ trees = st.recursive(
 
 def test_any_tree():
     sound = st.sampled_from([*CONFIG.items(), ("seed", 1), ("batch", [2]), ("plot", "arms")])
-    changes = st.lists(sound | sound | st.tuples(st.sampled_from(list(KEYS)), trees), max_size=3)
-    configs = changes.map(lambda pairs: CONFIG | dict(pairs))
+    changes = st.tuples(sound, st.one_of(sound, st.tuples(st.sampled_from(list(KEYS)), trees)))
+    seeds = st.integers(0, 99)  # So that sound configs are as many as faulty ones.
+    configs = st.builds(lambda pairs, seed: CONFIG | {"seed": seed} | dict(pairs), changes, seeds)
     check(configs | configs.map(lambda tree: partial(write, "c.yaml", json.dumps(tree))), 200)
 
 

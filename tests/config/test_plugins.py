@@ -78,13 +78,15 @@ def test_a_bad_plugin_is_refused(code, message):
 @pytest.mark.parametrize(
     ("body", "message"), [("return 'a'", "an arm's number"), ("1 / 0", "(p.py:4)")]
 )
-def test_a_failure_during_a_run_exits_1(body, message):
-    write(
-        "p.py",
-        f"import twotarget\n@twotarget.policy('mine')\nclass Mine:\n"
-        f" def select(self): {body}\n update = print",
+def test_a_failure_at_the_first_pull_is_refused_and_a_later_one_exits_1(body, message):
+    code = "import twotarget\n@twotarget.policy('mine')\nclass Mine:\n def select(self): {}\n"
+    code += (
+        " time = 0\n def update(self, reward):\n  self.time += 1\n  self.time > 50 and self.late"
     )
-    assert message in cli("run --plugin p.py --policy mine --horizons 10", status=1).stderr
+    write("p.py", code.format(body))
+    assert message in refusal("run --plugin p.py --policy thompson,mine --horizons 1e8")
+    write("p.py", code.format("return 0"))
+    assert "late' (p.py:8)" in cli("run --plugin p.py --policy mine --horizons 99", status=1).stderr
 
 
 def test_a_plugin_that_is_not_used_is_refused():

@@ -42,7 +42,8 @@ def test_the_winner_among_equals_is_not_flattered():
 def test_exact_settings_are_compared_exactly_for_each_reservoir_and_horizon():
     write(
         "c.yaml",
-        "reservoir: [uniform, beta(1,2)]\nhorizons: [1e3, 1e4]\nm: 2..12\npolicy: {name: two-target, best: true}",
+        "reservoir: [uniform, beta(1,2)]\nhorizons: [1e3, 1e4]\nm: 2..12\n"
+        "policy: {name: two-target, best: true}",
     )
     cli("run c.yaml --no-plot")
     found = twotarget.run("results/c.json")

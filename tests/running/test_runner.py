@@ -20,11 +20,13 @@ import twotarget
 
 @twotarget.policy("counting")
 class Counting:
-    def __init__(self):
-        with open("runs.log", "a") as log:
-            log.write(".")
+    time = 0
     def select(self): return 0
-    def update(self, reward): pass
+    def update(self, reward):
+        self.time += 1
+        if self.time == 20:
+            with open("runs.log", "a") as log:
+                log.write(".")
 """
 
 
@@ -77,9 +79,10 @@ def test_seeds_share_no_stream_and_leave_numpys_state_alone():
 
 def test_statistics_are_those_of_the_samples():
     cli("run --horizons 500 --method exact,simulate --replicates 2345 --samples s.csv --no-plot")
-    row, regrets = pd.read_csv("results/run.csv").iloc[1], pd.read_csv("s.csv").regret
-    assert row.replicates == len(regrets) == 2345
-    expected = [regrets.mean(), regrets.sem(), *regrets.quantile([0.05, 0.5, 0.95])]
+    row, runs = pd.read_csv("results/run.csv").iloc[1], pd.read_csv("s.csv")
+    assert row.replicates == len(runs) == 2345
+    quiet = runs.pseudo_regret
+    expected = [quiet.mean(), quiet.sem(), *runs.regret.quantile([0.05, 0.5, 0.95])]
     assert row[["regret", "stderr", "q05", "median", "q95"]].tolist() == pytest.approx(expected)
     assert row.ci_high - row.regret == pytest.approx(1.961 * row.stderr, rel=1e-4)
 
@@ -95,7 +98,9 @@ def test_precision_runs_until_the_interval_is_narrow_enough():
 
 def test_precision_stops_at_the_limit(monkeypatch):
     monkeypatch.setattr("twotarget.config.settings.MAX_REPLICATES", 5000)
-    assert table("run --horizons 10 --method simulate --precision 1e-6").replicates[0] == 5000
+    line = "run --horizons 10 --method simulate --precision 1e-6"
+    assert table(line).replicates[0] == 5000
+    assert "precision 1e-06 was not reached" in cli(f"{line} --quiet -o -").stderr
 
 
 @pytest.mark.parametrize("runs", ["--replicates 3000", "--precision 0.01"])
@@ -175,12 +180,12 @@ def test_a_changed_helper_of_a_plugin_counts_as_a_change(monkeypatch):
     write("outer_helper.py", "import inner_helper")
     for text, total in (("x = 1", 5), ("x = 1", 5), ("x = 2", 10)):
         write("inner_helper.py", text)
-        csv("run --plugin p.py --policy counting --horizons 5 --jobs 1 --replicates 5")
+        csv("run --plugin p.py --policy counting --horizons 20 --jobs 1 --replicates 5")
         assert len(Path("runs.log").read_text()) == total
 
 
 def test_a_changed_plugin_is_run_again():
-    line = "run --plugin p.py --policy counting --horizons 5 --jobs 1 --replicates"
+    line = "run --plugin p.py --policy counting --horizons 20 --jobs 1 --replicates"
     for text, replicates, total in (
         (COUNTING, 10, 10),
         (COUNTING, 20, 20),

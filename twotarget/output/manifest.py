@@ -13,13 +13,13 @@ from typing import Any
 from twotarget.config import document
 from twotarget.config.document import Node
 from twotarget.errors import InputError
+from twotarget.limits import FORMAT
 from twotarget.output.columns import CELL, WORLD, problem_columns
 from twotarget.output.files import PREVIOUS
 from twotarget.plan.cells import Cell, Plan
 from twotarget.running.tally import Tally
 from twotarget.running.versions import versions
 
-FORMAT = 2
 MAX_BYTES = 2**27
 _MARK = re.compile(rb'"tool"\s*:\s*"twotarget"')
 

@@ -88,13 +88,16 @@ def _compile(rule: Index, function: Any) -> None:
         choose(rule, np.zeros(1), np.ones(1), 2, np.random.default_rng(0))
     except (NumbaError, UnsupportedBytecodeError) as error:
         code, text = getattr(function, "py_func", function).__code__, str(error)
-        text = re.sub(r"\x1b\[[\d;]*m", "", text)
         name = Path(code.co_filename).name
-        lines = re.findall(rf'{re.escape(name)}(?:", line | \()(\d+)', text)
-        # numba reports the outermost failure first, and ends on the cause.
-        inner = text.rpartition("Failed in nopython mode pipeline")[2].splitlines()
-        cause = " ".join(" ".join(inner[len(inner) > 1 :][:4]).partition("File ")[0].split())
-        if not lines:
-            cause = "it must return one number"
-        place = f"{name}:{lines[0] if lines else code.co_firstlineno}"
+        # numba wraps the cause in each call that led to it. A copied function has lost its file.
+        inner = re.sub(r"\x1b\[[\d;]*m", "", text).rpartition("Failed in nopython mode pipeline")[2]
+        line = re.search(rf'(?:{re.escape(name)}|<dynamic-code>)(?:", line | \()(\d+)', inner)
+        cause = " ".join(
+            re.split(r"File |There are ", inner.removeprefix(" (step: nopython frontend)"))[
+                0
+            ].split()
+        )
+        if not line:
+            cause = "it must return one number, and take only numbers or lists of them"
+        place = f"{name}:{line[1] if line else code.co_firstlineno}"
         raise InputError(f"the index does not compile, at {place}: {cause[:200]}") from None
