@@ -13,6 +13,9 @@ Method = Literal["exact", "simulate"]
 class Preparation(NamedTuple):
     """A slow, deterministic search, done once on behalf of every block of runs."""
 
+    key: str
+    """Jobs whose searches have one key share what is found."""
+
     seconds: float
     find: Callable[[], Floats]
     finish: Callable[[Floats], "Job"]

@@ -22,12 +22,18 @@ from twotarget.bandit.simulate.schedule import ByScreens
 from twotarget.bandit.simulate.walk import ByVisits
 from twotarget.bandit.world import World
 from twotarget.job import Job, Method, Preparation
-from twotarget.limits import MAX_HORIZON_BY_RUNS, past_limit, short, too_many_draws
+from twotarget.limits import (
+    MAX_HORIZON_BY_PULLS,
+    MAX_HORIZON_BY_RUNS,
+    past_limit,
+    short,
+    too_many_draws,
+)
 
 ENGINES: tuple[type[Engine[Any]], ...] = (
     *(ByScreens, ByStages, ByVisits),
     *(pools.ByLeader, pools.ByScan, pools.ByTournament, pools.ByEveryIndex, pools.ByThinning),
-    InPython,
+    *(pools.ByLead, InPython),
 )
 """For each kind of rule, the shortcuts come first, and the last serves every world."""
 
@@ -129,12 +135,15 @@ class SearchJob(BanditJob):
         if method == "exact":
             too_long = past_limit(horizon, MAX_RENEWAL_HORIZON, "this policy's exact regret")
             return _never_exact(self.rule.kind, self.world) or too_long
+        if self.world.supply or not issubclass(self.rule.kind, Scheduled):
+            return past_limit(horizon, MAX_HORIZON_BY_PULLS, "this policy's simulation here")
         too_long = past_limit(horizon, MAX_HORIZON_BY_RUNS, "simulation")
         return too_long or too_many_draws(search_size(self.world.reservoir, horizon))
 
     def preparation(self, horizon: int) -> Preparation:
         rule, setting = self.rule, (self.world, self.told, self.shared, self.span)
         return Preparation(
+            rule.key,
             rule.seconds(horizon),
             lambda: rule.find(horizon),
             lambda found: PlayJob(rule.finish(found), *setting),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from twotarget.arrays import Floats
+from twotarget.arrays import Floats, digest
 from twotarget.games import kernels, opponents
 from twotarget.games.classify import Classification
 from twotarget.games.opponents import Opponent
@@ -41,7 +41,8 @@ class GameJob(Job):
         def finish(found: Floats) -> GameJob:
             return replace(self, opponent=Opponent.random(found))
 
-        return Preparation(ROUNDS * len(candidates) * runs * each, find, finish)
+        key = f"worst {self.found.game.key} {horizon} {digest(*map(np.asarray, self.player))}"
+        return Preparation(key, ROUNDS * len(candidates) * runs * each, find, finish)
 
     def obstacle(self, method: Method, horizon: int) -> str | None:
         if method == "exact":

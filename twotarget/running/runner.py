@@ -63,13 +63,16 @@ class Runner:
     def prepare(self, subjects: list[Subject]) -> list[Subject]:
         """The same subjects, with any search that their jobs need done."""
         longest = {s.key: s for s in sorted(subjects, key=lambda subject: subject.horizon)}
-        steps = {key: s.job.preparation(s.horizon) for key, s in longest.items()}
-        tasks = [Task(s, "prepare", (s.horizon,)) for key, s in longest.items() if steps[key]]
+        sharing = defaultdict(list)
+        for subject in longest.values():
+            if step := subject.job.preparation(subject.horizon):
+                sharing[step.key].append((subject, step))
+        groups = {max(g, key=lambda pair: pair[0].horizon)[0].key: g for g in sharing.values()}
+        tasks = [Task(longest[key], "prepare", (longest[key].horizon,)) for key in groups]
         jobs: dict[str, Job] = {}
 
         def receive(task: Task, horizon: int, found: Floats) -> None:
-            if step := steps[task.subject.key]:
-                jobs[task.subject.key] = step.finish(found)
+            jobs.update({s.key: step.finish(found) for s, step in groups[task.subject.key]})
 
         self._gather(tasks, sum(task.seconds for task in tasks), receive)
         return [replace(s, job=jobs[s.key]) if s.key in jobs else s for s in subjects]

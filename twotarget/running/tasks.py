@@ -71,6 +71,8 @@ class Task:
         """Everything that the result for one horizon depends on, but this package's own code."""
         if self.subject.code is None:
             return None
+        if self.step == "prepare":
+            return f"{self._preparation.key} {horizon}"
         luck = f"{self.seed} {self.runs} {self.racing}"
         return f"{self.subject.key} {self.subject.code} {self.step} {horizon} {luck}"
 

@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from twotarget.arrays import Floats
 from twotarget.bandit.agents.record import Record
 from twotarget.bandit.rules.base import Rule
+from twotarget.bandit.rules.gittins import Gittins, Tables, hopeful
 from twotarget.bandit.rules.player import NEEDS_ARM, Player, check_number
 from twotarget.bandit.rules.pools import Index, Thompson, choose
 from twotarget.bandit.rules.walk import NOTES, Walk
+from twotarget.compiled import compiled
 from twotarget.errors import InputError, RunError
 
 
@@ -129,6 +132,48 @@ class ThompsonMind(Mind):
         return min(int(draws.argmax()), len(self.record))  # Untried arms are all alike.
 
 
+class GittinsMind(Mind):
+    """It keeps each arm's index, and after them a new arm's, until a record or the rung changes."""
+
+    rule: Gittins
+
+    def __init__(self, *setting: Any) -> None:
+        super().__init__(*setting)
+        self.rung, self.indices, self.stale = -1, np.empty(self.rule.arms), set[int]()
+
+    def choose(self) -> int:
+        rule, record, tried = self.rule, self.record, len(self.record)
+        if record.time + len(record.waiting) >= rule.rung_ends[self.rung] or self.rung < 0:
+            self.rung = int((rule.rung_ends > record.time + len(record.waiting)).sum()) - 1
+            self.stale = set(range(tried + 1))
+        for arm in self.stale:
+            if arm < tried:
+                known = record.successes[arm] + record.failures[arm]
+                counts = record.successes[arm], known, record.pulls[arm] - known
+                self.indices[arm] = _index(*rule.tables, self.rung, *counts)
+        if tried < rule.arms:
+            self.indices[tried] = _index(*rule.tables, self.rung, 0, 0, 0)
+        self.stale = {arm := int(self.indices[: tried + 1].argmax())}
+        return arm
+
+    def learn(self, arm: int, reward: int) -> None:
+        self.stale.add(arm)
+
+
+@compiled
+def _index(
+    prices: Floats,
+    times: Floats,
+    leads: Floats,
+    rung: int,
+    successes: int,
+    known: int,
+    waiting: int,
+) -> float:
+    """Plain arrays cross into compiled code several times faster than a tuple of them."""
+    return hopeful(Tables(prices, times, leads), rung, 1.0 * successes, known, waiting)
+
+
 class PlayerMind(Mind):
     """An object may hold anything, so its state is its history, which is played to it again.
 
@@ -190,5 +235,6 @@ MINDS: dict[type[Rule], type[Mind]] = {
     Walk: WalkMind,
     Index: IndexMind,
     Thompson: ThompsonMind,
+    Gittins: GittinsMind,
     Player: PlayerMind,
 }

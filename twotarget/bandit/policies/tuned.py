@@ -25,7 +25,13 @@ def tuned(reservoir: Reservoir, horizon: int) -> Search:
         return np.array([schedule.failures, schedule.targets], float)
 
     seconds = min(0.02 + 1e-5 * horizon, 3)
-    return Search(Schedule, lambda reach: seconds, find, lambda found: Schedule.of(*found))
+    return Search(
+        Schedule,
+        f"tuned {reservoir.key} {horizon}",
+        lambda reach: seconds,
+        find,
+        lambda found: Schedule.of(*found),
+    )
 
 
 @policy("tuned-anytime")
@@ -34,6 +40,7 @@ def tuned_anytime(reservoir: Reservoir) -> Search:
     ladder = Ladder(reservoir)
     return Search(
         Rising,
+        f"tuned-anytime {reservoir.key}",
         lambda reach: 0.05 * reach.bit_length(),
         lambda reach: Rising.tabulate(ladder, reach),
         lambda found: Rising(ladder, found),

@@ -31,6 +31,9 @@ class Search(Rule):
     """
 
     finds: type[Rule]
+    key: str
+    """Equal just for searches that find the same."""
+
     seconds: Callable[[int], float]
     find: Callable[[int], Floats]
     finish: Callable[[Floats], Rule]

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
+from twotarget.bandit.rules.gittins import Gittins
 from twotarget.bandit.rules.pools import Index, Pool, Thompson, mean
-from twotarget.bandit.simulate import leader, plain, scan, thompson, tournament
+from twotarget.bandit.simulate import gittins, leader, plain, scan, thompson, tournament
 from twotarget.bandit.simulate.engine import REGRET, Effort, Engine, joined
 from twotarget.errors import RunError
 from twotarget.limits import MAX_HORIZON_BY_RUNS
@@ -125,3 +126,20 @@ class ByThinning(PoolEngine[Thompson]):
 
     def kernel(self, rng: Generator, pools: Floats, times: Ints, totals: Floats) -> None:
         thompson.play(rng, pools[0], self.rule.prior, self.world.batch, times, totals[0])
+
+
+class ByLead(PoolEngine[Gittins]):
+    def serves(self) -> bool:
+        return isinstance(self.rule, Gittins)
+
+    def effort(self, horizon: int) -> Effort:
+        steps = min(
+            horizon, 5 * horizon**0.7 + (self.world.batch > 1) * horizon / self.world.batch**0.3
+        )
+        return Effort(steps, steps * 1.5e-7 + self._setting_up())
+
+    def kernel(self, rng: Generator, pools: Floats, times: Ints, totals: Floats) -> None:
+        rule, end = self.rule, 0 if self.shared else int(times[0])
+        gittins.play(
+            rng, pools[0], rule.tables, rule.rung_ends, self.world.batch, times, totals[0], end
+        )

@@ -40,7 +40,7 @@ class Prices(NamedTuple):
     def discounted(cls, times: Floats, lifetime: float) -> "Prices":
         """Pull t is worth (1 − 1/H)^t, and a drop costs that."""
         ones, strides = np.ones(len(times)), np.diff(times, append=np.inf)
-        return cls(lifetime * ones, ones, np.exp(strides * math.log1p(-1 / lifetime)))
+        return cls(lifetime * ones, ones, (1 - 1 / lifetime) ** strides)
 
     def times_value(self, value: float) -> "Prices":
         return self._replace(drop=value * self.drop)

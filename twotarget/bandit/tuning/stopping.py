@@ -168,6 +168,8 @@ def _crossing(gains: Floats, size: int) -> float:
     j = 0
     while j < size - 2 and gains[j + 1] < 0:
         j += 1
-    if size < 2 or gains[j + 1] <= gains[j]:
+    if size < 2:  # A new arm has no successes, so this is negative just if it is worth a pull.
+        return -gains[0]
+    if gains[j + 1] <= gains[j]:
         return -np.inf if gains[j] >= 0 else np.inf
     return j - gains[j] / (gains[j + 1] - gains[j])

@@ -1,0 +1,70 @@
+"""This project's policy for a finite supply and for batches, after Gittins (1979).
+
+With few batches, the index alone would try more arms than it can ever sort out. So a short search,
+on the reservoir that the policy is told, finds how many to try. That number does not depend on the
+supply, and so more arms to choose from never do harm.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from twotarget.arrays import Floats
+from twotarget.bandit.policies.declare import policy
+from twotarget.bandit.reservoirs import Reservoir
+from twotarget.bandit.rules.base import Search
+from twotarget.bandit.rules.gittins import Gittins, Tables
+from twotarget.bandit.simulate.pools import ByLead
+from twotarget.bandit.tuning import indices
+from twotarget.bandit.world import World
+from twotarget.errors import InputError
+from twotarget.limits import MAX_HORIZON_BY_PULLS, MAX_POOL, past_limit
+from twotarget.race import ROUNDS, Race
+
+PILOT_RUNS = 12
+AMPLE = 12
+"""So many times the arms that a run tries on average are, in effect, no limit."""
+
+SEARCH_SECONDS = 1.5
+
+
+@policy("gittins")
+def gittins(reservoir: Reservoir, horizon: int, supply: int | None, batch: int) -> Search:
+    """The highest Gittins index; for a finite supply or batches, on any reservoir."""
+    if too_long := past_limit(horizon, MAX_HORIZON_BY_PULLS, "gittins"):
+        raise InputError(too_long)
+
+    def find(reach: int) -> Floats:
+        rule = Gittins(indices.tables(reservoir, horizon), horizon, batch)
+        arms = np.float32(_arms_to_try(rule, World(reservoir, batch=batch)))
+        return np.append(arms, rule.tables.leads)
+
+    def finish(found: Floats) -> Gittins:
+        prices, times = indices.frame(reservoir, horizon)
+        tables = Tables(prices, times, found[1:].reshape(-1, len(times), len(prices)))
+        return Gittins(tables, horizon, batch, arms=min(int(found[0]), supply or MAX_POOL))
+
+    key, seconds = f"gittins {reservoir.key} {horizon} {batch}", 1 + SEARCH_SECONDS * (batch > 1)
+    return Search(Gittins, key, lambda reach: seconds, find, finish)
+
+
+def _arms_to_try(rule: Gittins, world: World) -> int:
+    def engine(arms: int) -> ByLead:
+        return ByLead(replace(rule, arms=arms), world, world.reservoir, shared=False)
+
+    def means(arms: int, runs: range) -> Floats:
+        rng = np.random.default_rng(runs.start)  # No block of measured runs gets these streams.
+        return engine(arms).sample([rule.horizon], rng, len(runs))[0].mean(axis=1)
+
+    most = min(rule.horizon, MAX_POOL)
+    tried = means(most, range(PILOT_RUNS))[1]
+    ample = min(round(AMPLE * tried), most)
+    if world.batch == 1:
+        return ample
+    sizes = np.unique([*np.ceil(tried * 2 ** -np.arange(-1, 10, 0.5)).astype(int), ample])
+    sizes = sizes[sizes <= ample]
+    each = ROUNDS * sum(engine(int(arms)).effort(rule.horizon).seconds for arms in sizes)
+    race = Race(len(sizes), min(max(int(SEARCH_SECONDS / each), 1), 100))
+    while not race.over:
+        race.record(np.array([means(int(arms), race.runs)[0] for arms in sizes[race.left]]))
+    return int(sizes[race.winner])
