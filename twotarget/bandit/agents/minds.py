@@ -10,7 +10,7 @@ from numpy.random import Generator
 from twotarget.arrays import Floats
 from twotarget.bandit.agents.record import Record
 from twotarget.bandit.rules.base import Rule
-from twotarget.bandit.rules.gittins import Gittins, Tables, hopeful
+from twotarget.bandit.rules.gittins import Gittins, Tables, hopeful, index
 from twotarget.bandit.rules.player import NEEDS_ARM, Player, check_number
 from twotarget.bandit.rules.pools import Index, Thompson, choose
 from twotarget.bandit.rules.walk import NOTES, Walk
@@ -149,10 +149,10 @@ class GittinsMind(Mind):
         for arm in self.stale:
             if arm < tried:
                 known = record.successes[arm] + record.failures[arm]
-                counts = record.successes[arm], known, record.pulls[arm] - known
+                counts = record.successes[arm], known, rule.weight * (record.pulls[arm] - known)
                 self.indices[arm] = _index(*rule.tables, self.rung, *counts)
         if tried < rule.arms:
-            self.indices[tried] = _index(*rule.tables, self.rung, 0, 0, 0)
+            self.indices[tried] = _index(*rule.tables, self.rung, 0, 0, 0.0)
         self.stale = {arm := int(self.indices[: tried + 1].argmax())}
         return arm
 
@@ -168,10 +168,11 @@ def _index(
     rung: int,
     successes: int,
     known: int,
-    waiting: int,
+    waiting: float,
 ) -> float:
     """Plain arrays cross into compiled code several times faster than a tuple of them."""
-    return hopeful(Tables(prices, times, leads), rung, 1.0 * successes, known, waiting)
+    tables = Tables(prices, times, leads)
+    return hopeful(tables, rung, successes, known, index(tables, 0, successes, known), waiting)
 
 
 class PlayerMind(Mind):

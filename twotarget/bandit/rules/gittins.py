@@ -20,7 +20,7 @@ PATIENCE = 1.4
 
 
 class Tables(NamedTuple):
-    """Each price is a schedule, and an arm's index is the highest price whose schedule it passes."""
+    """Each price is a schedule, and an arm's index is the highest that it passes."""
 
     prices: Floats
     """Rates of success, rising."""
@@ -37,12 +37,17 @@ class Gittins(Pool):
     tables: Tables
     horizon: int
     batch: int
+    patience: float = PATIENCE
+    weight: float = 1.0
+    """What a waiting pull counts for."""
 
     @cached_property
     def rung_ends(self) -> Ints:
         """The last pull of each rung. What a batch teaches serves only the pulls after it."""
         rungs = np.arange(1, len(self.tables.leads))
-        least = np.maximum(np.ceil(2 ** ((rungs - 0.5) / RUNGS) / PATIENCE), 2).astype(np.int64)
+        least = np.maximum(np.ceil(2 ** ((rungs - 0.5) / RUNGS) / self.patience), 2).astype(
+            np.int64
+        )
         return np.append(NEVER, (self.horizon + 1 - least) // self.batch * self.batch)
 
 
@@ -74,8 +79,8 @@ def index(tables: Tables, rung: int, successes: float, pulls: float) -> float:
 
 
 @inlined
-def hopeful(tables: Tables, rung: int, successes: float, known: float, waiting: float) -> float:
-    """The index with each waiting pull counted at the posterior mean, which shrinks its bonus."""
-    if waiting:
-        successes += waiting * index(tables, 0, successes, known)
-    return index(tables, rung, successes, known + waiting)
+def hopeful(
+    tables: Tables, rung: int, successes: float, known: float, mean: float, waiting: float
+) -> float:
+    """The index with waiting pulls counted at the posterior mean, which shrinks its bonus."""
+    return index(tables, rung, successes + waiting * mean, known + waiting)

@@ -10,6 +10,9 @@ from twotarget.bandit.simulate.ledger import KNOWN, KNOWN_WINS, PULLS, WINS, rev
 from twotarget.bandit.simulate.visits import begin, jump, mean_wait, room, spend
 from twotarget.compiled import compiled, inlined
 
+MEAN = 4
+"""One more row of the ledger: the posterior mean, which only waiting pulls need."""
+
 
 @inlined
 def _enter(keys: Floats, arm: int, key: float) -> None:
@@ -32,10 +35,14 @@ def _leader(keys: Floats) -> tuple[int, float]:
     return node - len(keys) // 2, rival
 
 
-def _key(tables: Tables, rung: int, ledger: Floats, arm: int, failed: int, waiting: int) -> float:
+@inlined
+def _key(
+    tables: Tables, rung: int, weight: float, ledger: Floats, arm: int, failed: int, waiting: int
+) -> float:
     """The arm's index, were it to have so many more failures and waiting pulls."""
-    known, late = ledger[KNOWN, arm], ledger[PULLS, arm] - ledger[KNOWN, arm]
-    return hopeful(tables, rung, ledger[KNOWN_WINS, arm], known + failed, late + waiting)
+    known, late = ledger[KNOWN, arm], ledger[PULLS, arm] - ledger[KNOWN, arm] + waiting
+    successes, mean = ledger[KNOWN_WINS, arm], ledger[MEAN, arm]
+    return hopeful(tables, rung, successes, known + failed, mean, weight * late)
 
 
 @compiled
@@ -44,22 +51,24 @@ def play(
     pool: Floats,
     tables: Tables,
     rung_ends: Ints,
+    weight: float,
     batch: int,
     times: Ints,
     totals: Floats,
     end: int,
-) -> int:
-    """One run. Gives the number of its steps."""
+) -> None:
+    """One run."""
     floor, leaves = 1.0, 2
     for chance in pool:
         floor = min(floor, chance)
     while leaves < len(pool):
         leaves *= 2
-    keys, ledger = np.zeros(2 * leaves), np.zeros((4, len(pool)))
+    keys, ledger = np.zeros(2 * leaves), np.zeros((5, len(pool)))
     for node in range(len(keys)):
         keys[node] = -np.inf
     waiting, (log, clock) = np.zeros(len(pool), np.int64), begin(rng, times, totals)
-    rung, new, tried, late, steps, stride = len(rung_ends), 0.0, 0, 0, 0, 1
+    rung, new, tried, late, stride = len(rung_ends), 0.0, 0, 0, 1
+    prior_mean = index(tables, 0, 0.0, 0.0)
     while clock[3] < len(totals):
         if rung == len(rung_ends) or clock[0] >= rung_ends[rung]:
             rung -= 1
@@ -67,9 +76,10 @@ def play(
                 rung -= 1
             new = index(tables, rung, 0.0, 0.0)
             for arm in range(tried):
-                _enter(keys, arm, _key(tables, rung, ledger, arm, 0, 0))
+                _enter(keys, arm, _key(tables, rung, weight, ledger, arm, 0, 0))
         if tried < len(pool) and new > keys[1]:
             arm, rival, tried = tried, keys[1], tried + 1
+            ledger[MEAN, arm] = prior_mean
         else:
             arm, rival = _leader(keys)
         rival = max(rival, new) if tried < len(pool) else rival
@@ -80,7 +90,10 @@ def play(
         safe, stride = 0, max(stride // 4, 1)
         while safe + 1 < most and stride:
             more = min(safe + stride, most - 1)
-            if _key(tables, rung, ledger, arm, more * (batch == 1), more * (batch > 1)) > rival:
+            if (
+                _key(tables, rung, weight, ledger, arm, more * (batch == 1), more * (batch > 1))
+                > rival
+            ):
                 safe, stride = more, 2 * stride
             elif safe:
                 break
@@ -99,10 +112,11 @@ def play(
             patience, most = patience - played[1], most - played[0]
         if batch == 1 or clock[0] % batch == 0:
             for i in range(late):
-                reveal(ledger, waiting[i])
-                _enter(keys, waiting[i], _key(tables, rung, ledger, waiting[i], 0, 0))
+                arm = waiting[i]
+                reveal(ledger, arm)
+                if batch > 1:
+                    ledger[MEAN, arm] = index(tables, 0, ledger[WINS, arm], ledger[PULLS, arm])
+                _enter(keys, arm, _key(tables, rung, weight, ledger, arm, 0, 0))
             late = 0
         else:
-            _enter(keys, arm, _key(tables, rung, ledger, arm, 0, 0))
-        steps += 1
-    return steps
+            _enter(keys, arm, _key(tables, rung, weight, ledger, arm, 0, 0))

@@ -141,5 +141,13 @@ class ByLead(PoolEngine[Gittins]):
     def kernel(self, rng: Generator, pools: Floats, times: Ints, totals: Floats) -> None:
         rule, end = self.rule, 0 if self.shared else int(times[0])
         gittins.play(
-            rng, pools[0], rule.tables, rule.rung_ends, self.world.batch, times, totals[0], end
+            rng,
+            pools[0],
+            rule.tables,
+            rule.rung_ends,
+            rule.weight,
+            self.world.batch,
+            times,
+            totals[0],
+            end,
         )
