@@ -1,7 +1,7 @@
 """All that the runner knows of a bandit or a game."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from numpy.random import Generator
 
@@ -61,7 +61,7 @@ class Job:
         """
         raise NotImplementedError
 
-    def columns(self, horizon: int, regret: float) -> dict[str, float]:
+    def columns(self, horizon: int, regret: float) -> dict[str, Any]:
         """The result columns that follow from the regret."""
         return {}
 

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import twotarget
-from tests.support import ROOT, assert_row
+from tests.bandit.test_agents import arms_played
+from tests.support import ROOT, assert_row, table
 from twotarget.bandit.policies import optimal
 from twotarget.bandit.reservoirs import beta, discrete, uniform
 
@@ -98,3 +99,32 @@ def test_on_a_catalogue_tuned_beats_every_pool_and_simulation_agrees():
         reservoir=ITEMS, policy="tuned", horizons=1500, method="simulate"
     ).itertuples()
     assert_row(row, found.regret[0])
+
+
+@pytest.mark.parametrize(("reservoir", "horizon"), [("uniform(0,0.5)", 1e8), ("beta(4,250)", 1e6)])
+def test_far_below_one_tuned_stays_near_the_bound(reservoir, horizon):
+    config = {"reservoir": reservoir, "horizons": horizon, "jobs": 1}
+    least, row = twotarget.run(policy="bound,tuned", **config).itertuples()
+    assert least.regret < row.regret < 1.15 * least.regret
+    assert row.successes > 0.97 * least.successes
+
+
+@pytest.mark.parametrize("reservoir", ["uniform", "beta(1,2)"])
+def test_tuned_anytime_beats_algorithm_2_at_its_best_m(reservoir):
+    found = twotarget.run(
+        reservoir=reservoir,
+        policy=["tuned-anytime", "two-target-anytime(m=2..8)"],
+        horizons=[100, 1000, 1e4],
+        replicates=10_000,
+        jobs=1,
+    )
+    assert (found.ci_high[:3].to_numpy() < found[3:].groupby("horizon").ci_low.min()).all()
+
+
+def test_tuned_anytime_prints_the_schedules_that_its_agent_comes_to():
+    printed = table("targets --policy tuned-anytime --reservoir beta(2,9) --horizons 50,5000")
+    agent = twotarget.agent("tuned-anytime", reservoir="beta(2,9)")
+    for time, rows in printed.groupby("horizon"):
+        arms_played(agent, "1" * (time - agent.record.time))
+        assert agent.targets == dict(zip(rows.failure, rows.target, strict=True))
+    assert printed.groupby("horizon").target.max().diff().iloc[-1] > 100

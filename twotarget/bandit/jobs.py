@@ -60,10 +60,10 @@ class BanditJob(Job):
     def measures(self) -> tuple[str, ...]:
         return ("regret",) if isinstance(self.rule, Curve) else ("regret", "arms")
 
-    def columns(self, horizon: int, regret: float) -> dict[str, float]:
+    def columns(self, horizon: int, regret: float) -> dict[str, Any]:
         world, tail = self.world, self.world.reservoir.tail
         shortfall = world.shortfall(world.supply)
-        columns = {
+        columns: dict[str, Any] = {
             "successes": horizon * (world.reservoir.top - shortfall) - regret,
             "failure_rate": regret / horizon + (world.floor + shortfall),
         }
@@ -167,6 +167,10 @@ class CurveJob(BanditJob):
 
     def seconds(self, method: Method, horizon: int) -> float:
         return self.rule.seconds(horizon)
+
+    def columns(self, horizon: int, regret: float) -> dict[str, Any]:
+        honest = {"method": "approximate"} if horizon > self.rule.max_exact else {}
+        return super().columns(horizon, regret) | honest
 
     def exact(self, horizons: Sequence[int]) -> Floats:
         """A limit on successes is one on regret, against whichever arm is the best that exists."""

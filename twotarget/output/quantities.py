@@ -88,7 +88,7 @@ def among_best(rows: pd.DataFrame) -> pd.Series:
     best = rows["regret"].idxmin()
     # An exact value is right to 1e-8, and a single run says nothing of its spread.
     widths = (rows["ci_high"] - rows["regret"]).fillna(math.inf)
-    widths = widths.mask(rows["method"] == "exact", 1e-8 * rows["regret"].abs())
+    widths = widths.mask(rows["method"] != "simulate", 1e-8 * rows["regret"].abs())
     # Cells are independent, so the half-widths of their difference add in squares.
     return rows["regret"] - rows["regret"][best] <= np.hypot(widths, widths[best])
 

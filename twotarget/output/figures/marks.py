@@ -32,7 +32,7 @@ def series(axes: Axes, rows: pd.DataFrame, style: Style) -> Artist:
     if (rows := rows.dropna(subset="x").sort_values("x")).empty:
         return Line2D([], [], color=style["color"], **_LEVEL)
 
-    exact, sampled = (rows[rows["method"] == method] for method in ("exact", "simulate"))
+    exact, sampled = rows[rows["method"] != "simulate"], rows[rows["method"] == "simulate"]
     line, width = quantities.most_precise(rows, ["x"]), None if len(exact) else 0.7
     axes.plot(line["x"], line["y"], color=style["color"], linewidth=width)
     alone = exact[~exact["x"].isin(sampled["x"])][:: len(exact) // 24 + 1]
