@@ -50,7 +50,8 @@ def gittins(reservoir: Reservoir, horizon: int, supply: int | None, batch: int) 
 
 def _arms_to_try(rule: Gittins, world: World) -> int:
     def engine(arms: int) -> ByLead:
-        return ByLead(replace(rule, arms=arms), world, world.reservoir, shared=False)
+        """Shared runs have a stream each, so every size meets the same first arms."""
+        return ByLead(replace(rule, arms=arms), world, world.reservoir, shared=True)
 
     def means(arms: int, runs: range) -> Floats:
         rng = np.random.default_rng(runs.start)  # No block of measured runs gets these streams.

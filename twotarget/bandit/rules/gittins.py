@@ -16,7 +16,7 @@ RUNGS = 2
 """Values of H for each doubling. Rung r has the discount 1 − 1/H, with H = 2^(r/RUNGS)."""
 
 PATIENCE = 1.4
-"""H, over the pulls that are left."""
+"""H, over the pulls that are left, unless batches are few."""
 
 
 class Tables(NamedTuple):
@@ -37,9 +37,19 @@ class Gittins(Pool):
     tables: Tables
     horizon: int
     batch: int
-    patience: float = PATIENCE
-    weight: float = 1.0
-    """What a waiting pull counts for."""
+
+    # Both formulas were fitted by simulation, on three Beta reservoirs and 3 to 500 batches.
+
+    @property
+    def patience(self) -> float:
+        """With few batches, there is little time to follow up on an arm."""
+        batches = self.horizon / self.batch
+        return min(max(batches**0.3 / 4, 0.5), PATIENCE) if self.batch > 1 else PATIENCE
+
+    @property
+    def weight(self) -> float:
+        """What a waiting pull counts for. With many batches, it pays to wait for its result."""
+        return min(max((self.horizon / self.batch) ** 0.25, 1.0), 4.0)
 
     @cached_property
     def rung_ends(self) -> Ints:
