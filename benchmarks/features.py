@@ -5,15 +5,20 @@ python -m benchmarks.features [SECTION ...]
 
 import json
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import twotarget
-from benchmarks.goals import CONFIGS
+from benchmarks import loops
+from benchmarks.goals import CONFIGS, write_catalogue
 from benchmarks.timing import best, command, main, report
+from twotarget.bandit.jobs import PlayJob
 from twotarget.bandit.policies import POLICIES
+from twotarget.bandit.reservoirs import beta
+from twotarget.bandit.world import World
 
 RESERVOIRS = {
     "beta": "beta(0.8,1.7)",
@@ -37,7 +42,7 @@ def policies():
         for method in ("exact", "simulate"):
             cells = []
             for kind, reservoir in RESERVOIRS.items():
-                needs = "alpha" in entry.parameters and kind not in ("beta", "scipy")
+                needs = "tail" in entry.asks and kind not in ("beta", "scipy")
                 timed = partial(seconds, reservoir=reservoir, method=method, replicates=100)
                 timed = partial(timed, policy=policy | ({"alpha": 1, "beta": 1} if needs else {}))
                 try:  # This also loads any kernel.
@@ -47,6 +52,76 @@ def policies():
                 cells.append(f"{timed(horizons=300):.3f} / {timed(horizons=20_000):.3f}")
             if cells:
                 print(f"  {name:20}{method:10}" + "".join(f"{cell:>16}" for cell in cells))
+
+
+WORLDS = [{}, {"supply": 37}, {"batch": 60}, {"supply": 700, "batch": 7}]
+CALLS = {"schedule": "schedule([0,0,1,1,2,3,5,8,13])"}
+PLAYABLE = [CALLS.get(name, name) for name in POLICIES if name not in ("optimal", "bound")]
+
+
+def each_run(action, budget=0.1):
+    """The seconds that one more run adds, where `action` plays so many."""
+    action(2)
+    base, runs = best(partial(action, 2), 2), 8
+    while (extra := best(partial(action, 2 + runs), 1) - base) < max(budget, base / 4):
+        runs *= 4
+    return extra / runs
+
+
+def worlds():
+    """A run's speed over a plain compiled loop's, at n = 700 / 60,000. ! marks what is slower"""
+    for a, b in ((0.8, 1.7), (3, 110)):
+        print(f"  {f'Beta({a}, {b})':22}" + "".join(f"{_named(world):>22}" for world in WORLDS))
+        for policy in PLAYABLE:
+            cells = [
+                " / ".join(_against_loop(policy, beta(a, b), world, n) for n in (700, 60_000))
+                for world in WORLDS
+            ]
+            print(f"  {policy[:20]:22}" + "".join(f"{cell:>22}" for cell in cells), flush=True)
+
+
+def _named(world):
+    return ", ".join(f"{key} {value}" for key, value in world.items()) or "the paper's"
+
+
+def _against_loop(policy, reservoir, keys, horizon):
+    rule = twotarget.agent(policy, horizon, reservoir.key, **keys).rule
+    world = World(reservoir, **keys)
+    job, play = PlayJob(rule, world, reservoir, False), loops.plain_run(rule, world, horizon, rng)
+    ours = each_run(lambda runs: job.sample([horizon], rng, runs))
+    ratio = each_run(lambda runs: [play() for _ in range(runs)]) / ours
+    return f"{ratio:,.{int(ratio < 10)}f}" + "!" * (ratio < 1)
+
+
+def interfaces():
+    """Beta(2, 9) at n = 3,000: seconds for 200 runs by command / by Python; µs for a decision"""
+    print(f"  {'':22}" + "".join(f"{_named(world):>22}" for world in WORLDS))
+    with tempfile.TemporaryDirectory() as folder:
+        for policy in PLAYABLE:
+            cells = []
+            for world in WORLDS:
+                config = {"policy": policy, "reservoir": "beta(2,9)", "horizons": 3000, **world}
+                config |= {"method": "simulate", "replicates": 200}
+                called = best(partial(twotarget.run, config, jobs=1), 2)
+                flags = [f"--{key}={value}" for key, value in config.items()]
+                whole, _ = command(
+                    "-m", "twotarget", "run", "-o-", *flags, folder=folder, repeats=1
+                )
+                agent = twotarget.agent(policy, 3000, "beta(2,9)", **world)
+                decision = _decision(agent, 3000, world.get("batch", 1))
+                cells.append(f"{whole:.1f} / {called:.2f}; {1e6 * decision:.1f}")
+            print(f"  {policy[:20]:22}" + "".join(f"{cell:>22}" for cell in cells), flush=True)
+
+
+def _decision(agent, horizon, batch):
+    means, lucks = rng.beta(2, 9, horizon).tolist(), iter(rng.random(horizon + batch).tolist())
+    agent.select()  # This loads any kernel.
+    agent.update(0)
+    start = time.perf_counter()
+    for _ in range(horizon // batch):
+        for arm in [agent.select() for _ in range(batch)]:
+            agent.update(int(next(lucks) < means[arm]), arm)
+    return (time.perf_counter() - start) / horizon
 
 
 def large():
@@ -72,24 +147,6 @@ def large():
     }
     for name, config in cases.items():
         report(name, seconds(**config), "s")
-    for policy in ("two-target", "two-target-anytime", "tuned"):
-        agent, rewards = twotarget.agent(policy, 10**6), rng.binomial(1, 0.999, 10**6).tolist()
-
-        def play(agent=agent, rewards=rewards):
-            for reward in rewards:
-                agent.select()
-                agent.update(reward)
-
-        report(f"agent, {policy}, a decision", best(play, 1), "µs")
-
-
-def _catalogue(path, rows):
-    trials = rng.integers(1, 5000, rows)
-    pairs = zip(rng.binomial(trials, rng.beta(2, 60, rows)).tolist(), trials.tolist(), strict=True)
-    with path.open("w") as file:
-        file.write("item,successes,trials\n")
-        file.writelines(f"item {i},{s},{t}\n" for i, (s, t) in enumerate(pairs))
-    return {"name": "catalogue", "file": path}
 
 
 def scaling():
@@ -104,7 +161,7 @@ def scaling():
             "catalogue rows": (
                 10**6,
                 lambda k: {
-                    "reservoir": _catalogue(Path(folder, "items.csv"), k),
+                    "reservoir": write_catalogue(Path(folder, "items.csv"), k),
                     "policy": "tuned",
                     "horizons": 1e4,
                 },
@@ -147,4 +204,4 @@ def commands():
 
 
 if __name__ == "__main__":
-    main(policies, large, scaling, commands)
+    main(policies, worlds, interfaces, large, scaling, commands)

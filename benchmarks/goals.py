@@ -13,12 +13,16 @@ from pathlib import Path
 import numpy as np
 
 import twotarget
-from benchmarks import baselines
+from benchmarks import baselines, loops
 from benchmarks.timing import best, command, main, report
+from twotarget.bandit.reservoirs import beta, uniform
+from twotarget.bandit.tuning import indices
+from twotarget.bandit.world import World
 from twotarget.games.game import spam
 from twotarget.games.policies import GAME_POLICIES
 
 CONFIGS = Path(__file__).parents[1] / "configs"
+OWN = Path(__file__).with_name("own_policies.py")
 RUN = ("-m", "twotarget", "run", "--fresh", "--quiet")
 rng = np.random.default_rng(0)
 
@@ -42,10 +46,44 @@ def simulation():
         ours = per_run(200_000 if n < 10**8 else 20_000, reservoir=f"beta(1,{b})", horizons=n)
         detail = f"{ours * 1e6:.2f} µs a run, against {plain * 1e6:,.0f}"
         report(f"two-target, Beta(1, {b}), n = {n:.0e}", plain / ours, "×", goal, detail=detail)
+        if n == 10**4:  # Each call has a horizon of its own, so that it finds no table ready.
+            ours = min(per_run(1000, repeats=1, horizons=n + i) for i in range(1, 30))
+            detail = f"{ours * 1e6:.2f} ms a call"
+            report("the same, for the default 1,000 runs", plain / ours, "×", 8, detail=detail)
+        if n == 10**8:  # The loop would take half an hour a run, so it is scaled from this one.
+            ours = per_run(1000, repeats=1, horizons=1e12)
+            detail = f"{ours * 1e6:.0f} µs a run"
+            report("two-target, n = 1e+12", 1e4 * plain / ours, "×", 5 * 10**6, detail=detail)
     plain = best(partial(baselines.anytime, rng, 10**6, 3, 100)) / 100
     ours = per_run(50_000, policy="two-target-anytime", horizons=10**6)
     detail = f"{ours * 1e6:.2f} µs a run, against {plain * 1e6:,.0f}"
     report("anytime, uniform, n = 1e+06", plain / ours, "×", 50, detail=detail)
+    for policy, a, b, n, runs, goal in (
+        ("tuned", 4, 250, 10**8, 1000, 20),
+        ("tuned-anytime", 1, 1, 10**6, 100_000, 10),
+    ):
+        config = {"policy": policy, "reservoir": f"beta({a},{b})"}
+        rule = twotarget.agent(horizon=n, **config).rule
+        play = loops.plain_run(rule, World(beta(a, b)), n, rng)
+        per_run(2, horizons=1e4, **config)
+        plain, ours = best(play, 5), per_run(runs, repeats=1, horizons=n, **config)
+        detail = f"{ours * 1e6:,.0f} µs a run with its search, against {plain * 1e6:,.0f}"
+        report(f"{policy}, Beta({a}, {b}), n = {n:.0e}", plain / ours, "×", goal, detail=detail)
+
+
+def solver():
+    """The bound, and the searches"""
+    for reservoir in ("uniform", "uniform(0,0.5)", "beta(4,250)"):
+        timed = partial(seconds, reservoir=reservoir, policy="bound", repeats=2)
+        slowest = max(timed(horizons=n) for n in (2e4, 1e6, 1e12))
+        report(f"bound on {reservoir}, the slowest of 3 horizons", slowest, "s", at_most=2)
+        finding = partial(twotarget.agent, "tuned", reservoir=reservoir)
+        slowest = max(best(partial(finding, n), 1) for n in (1e5, 1e6, 1e7, 1e8, 1e10))
+        report(f"computing tuned on {reservoir}, the slowest of 5", slowest, "s", at_most=10)
+    for reservoir in (beta(1, 1), uniform(0, 0.5)):
+        indices.tables(reservoir, 10)
+        building = best(partial(indices.tables, reservoir, 10**5), 1)
+        report(f"gittins' tables on {reservoir.key}, n = 1e+05", building, "s", at_most=10)
 
 
 def exact():
@@ -54,9 +92,6 @@ def exact():
         report(f"two-target, n = {n:.0e}", 1e3 * seconds(horizons=n), "ms", at_most=20)
     report("cbt, n = 1e+06", seconds(policy="cbt", horizons=1e6), "s")
     report("optimal, n = 1e+04", seconds(policy="optimal", horizons=1e4), "s", at_most=10)
-    for n, goal in ((1e6, 10), (1e8, 60)):
-        computing = best(partial(twotarget.agent, "tuned", n), 2)
-        report(f"computing tuned, n = {n:.0e}", computing, "s", at_most=goal)
     items = {"name": "catalogue", "file": CONFIGS / "synthetic-items.csv"}
     catalogue = seconds(policy="tuned", reservoir=items, horizons=1e5)
     report("tuned on the catalogue, n = 1e+05", catalogue, "s", at_most=60)
@@ -73,7 +108,8 @@ def pools():
 
         # The baseline gets the batch size that suits it best.
         ucb = max(plain(baselines.ucb, cells // arms, n) for cells in (8000, 32000))
-        thompson = plain(baselines.thompson, 8000 // arms, n)
+        play = partial(baselines.thompson, rng, rng.random((8000 // arms, arms)), n)
+        thompson = 8000 // arms * n / best(play, 1)
         rivals = {"ucb": (ucb, 15), "kl-ucb": (ucb, 4), "thompson": (thompson, 4)}
         for policy in ("ucb", "kl-ucb", "thompson", "ucb-f", "greedy"):
             runs = 100 if policy == "thompson" else 1000
@@ -82,6 +118,77 @@ def pools():
             detail = f"{ours / 1e6:.3g} million pulls a second, against {baseline / 1e6:.3g}"
             goal = goal if arms == 100 else None
             report(f"{policy}, {arms} arms", ours / baseline, "×", goal, detail=detail)
+
+
+def worlds():
+    """100 uniform arms at n = 1e4: a finite supply, and batches of 100"""
+    n = 10**4
+    for policy, runs in (("ucb", 2000), ("thompson", 200), ("greedy", 5000)):
+        pooled = per_run(runs, policy=f"{policy}(arms=100)", horizons=n)
+        finite = per_run(runs, policy=policy, supply=100, horizons=n)
+        report(f"{policy}, the cost with a supply over that with a pool", finite / pooled, "×")
+    for policy, play, runs in (
+        ("ucb", partial(baselines.pool, baselines.ucb), 320),
+        ("thompson", baselines.thompson, 10),
+    ):
+        plain = best(partial(play, rng, rng.random((runs, 100)), n, batch=100), 1) / runs
+        ours = per_run(400, policy=policy, supply=100, batch=100, horizons=n)
+        detail = f"{ours * 1e3:.2f} ms a run, against {plain * 1e3:.1f}"
+        report(f"{policy} in batches, against numpy", plain / ours, "×", 3, detail=detail)
+    for reservoir in ("uniform", "beta(2,18)"):
+        for batch in (1, 100):
+            world = {"reservoir": reservoir, "supply": 100, "batch": batch, "horizons": n}
+            thompson = per_run(200, policy="thompson", **world)
+            # The difference leaves out the search, which is done once.
+            _, few, many = (
+                seconds(1, policy="gittins", replicates=k, **world) for k in (2, 10, 3010)
+            )
+            name = f"gittins against thompson, {reservoir}, batch {batch}"
+            report(name, thompson / ((many - few) / 3000), "×", 1)
+
+
+def own_policies():
+    """A user's policies, the quick way against the plain way"""
+    for quick, plain, n, runs, goal in (
+        ("ucb-index(100)", "ucb-class(100)", 10**4, (500, 10), 30),
+        ("by-streak", "by-update", 10**6, (300, 5), 50),
+    ):
+        twotarget.agent(quick, n, plugin=OWN)
+        ours, theirs = (
+            per_run(k, policy=p, horizons=n) for p, k in zip((quick, plain), runs, strict=True)
+        )
+        detail = f"{ours * 1e3:.2f} ms a run, against {theirs * 1e3:.1f}"
+        report(f"{quick} against {plain}, n = {n:.0e}", theirs / ours, "×", goal, detail=detail)
+
+
+def tuning():
+    """best: true on 40 settings, at n = 3,000"""
+    grid = {"name": "ucb", "c": [0.01, 0.03, 0.1, 0.3, 0.5, 1, 2, 4], "arms": [10, 20, 40, 80, 160]}
+    whole, raced = (seconds(2, policy=grid | {"best": x}, horizons=3000) for x in (False, True))
+    detail = f"{raced:.2f} s, against {whole:.2f}"
+    report("its share of running them all", raced / whole, "×", at_most=0.25, detail=detail)
+
+
+def catalogues():
+    """Catalogues of counts"""
+    with tempfile.TemporaryDirectory() as folder:
+        items = write_catalogue(Path(folder, "items.csv"), 5000)
+        fitting = best(partial(twotarget.agent, "k-failure", reservoir=items))
+        report("reading and fitting 5,000 items", fitting, "s", at_most=2)
+        write_catalogue(Path(folder, "items.csv"), 10**7)
+        flags = "--reservoir catalogue(items.csv) --policy tuned --horizons 1e5 --jobs 1"
+        elapsed, peak = command(*RUN, *flags.split(), folder=folder, repeats=1)
+        report("a whole run on 10 million rows", elapsed, "s", at_most=20)
+        report("its peak memory", peak, "MB", at_most=1000)
+
+
+def write_catalogue(path, rows):
+    trials = rng.integers(1, 5000, rows)
+    pairs = zip(rng.binomial(trials, rng.beta(2, 60, rows)).tolist(), trials.tolist(), strict=True)
+    with path.open("w") as file:
+        file.write("item,successes,trials\n")
+        file.writelines(f"item {i},{s},{t}\n" for i, (s, t) in enumerate(pairs))
+    return {"name": "catalogue", "file": path}
 
 
 def games():
@@ -142,4 +249,16 @@ def cores():
 
 
 if __name__ == "__main__":
-    main(simulation, exact, pools, games, processes, cores)
+    main(
+        simulation,
+        exact,
+        solver,
+        pools,
+        worlds,
+        own_policies,
+        tuning,
+        catalogues,
+        games,
+        processes,
+        cores,
+    )

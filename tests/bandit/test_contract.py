@@ -40,7 +40,7 @@ def test_one_pull_on_uniform_costs_a_half(policy):
 @pytest.mark.parametrize("kind", RESERVOIRS)
 def test_every_policy_runs_on_every_reservoir(policy, kind):
     entry = POLICIES[policy.partition("(")[0]]
-    if "alpha" in entry.parameters and kind not in ("beta", "scipy"):
+    if "tail" in entry.asks and kind not in ("beta", "scipy"):
         policy = {"name": policy, "alpha": 1, "beta": 1}
     found = run(policy, reservoir=RESERVOIRS[kind], horizons=[2, 200])
     assert found.failure_rate.between(0, 1).all()

@@ -1,0 +1,124 @@
+"""A plain compiled loop for each kind of rule, one pull at a time, in any world.
+
+Each plays one run on arms that are already drawn, and gives its failures.
+"""
+
+import numba
+import numpy as np
+
+from twotarget.bandit.rules.gittins import Gittins, hopeful, index
+from twotarget.bandit.rules.pools import Index, Pool, Thompson, value
+from twotarget.bandit.schedule import Schedule, Scheduled
+from twotarget.compiled import compiled
+
+
+@numba.njit(cache=True)
+def _schedule(rng, chances, finite, horizon, batch, needed, a, b):
+    """`needed` is the target at each failure. An endless supply goes round `chances`."""
+    wins, pulls = np.zeros(len(chances) * finite), np.zeros(len(chances) * finite)
+    arm = successes = failures = lost = 0
+    leaving, out, due = False, False, batch
+    for t in range(1, horizon + 1):
+        if rng.random() >= chances[arm]:
+            successes += 1
+        else:
+            failures, lost = failures + 1, lost + 1
+            leaving |= out or (failures < len(needed) and successes < needed[failures])
+        if t == due:
+            due += batch
+            if leaving:
+                if finite:
+                    wins[arm], pulls[arm] = wins[arm] + successes, pulls[arm] + successes + failures
+                    out |= arm + 1 == len(chances)
+                arm = np.argmax((a + wins) / (a + b + pulls)) if out else (arm + 1) % len(chances)
+                successes, failures, leaving = 0, 0, False
+    return lost
+
+
+@compiled
+def _index(formula, level_at, constants, rng, chances, horizon, batch):
+    arms = len(chances)
+    wins, pulls, means = np.zeros(arms), np.zeros(arms), np.zeros(arms)
+    for t in range(1, horizon + 1):
+        level, best, chosen = level_at(t, constants), -np.inf, (t - 1) % arms
+        for arm in range(arms * (t > max(arms, batch))):
+            score = value(formula(means[arm] * pulls[arm], pulls[arm], level, constants), level)
+            if score > best:
+                best, chosen = score, arm
+        wins[chosen] += rng.random() >= chances[chosen]
+        pulls[chosen] += 1
+        if batch == 1:
+            means[chosen] = wins[chosen] / pulls[chosen]
+        elif t % batch == 0:
+            for arm in range(arms):
+                means[arm] = wins[arm] / max(pulls[arm], 1)
+    return horizon - wins.sum()
+
+
+@numba.njit(cache=True)
+def _thompson(rng, chances, horizon, batch, a, b):
+    counts = np.zeros((2, len(chances)))
+    known = counts.copy() if batch > 1 else counts
+    for t in range(1, horizon + 1):
+        best, chosen = -1.0, 0
+        for arm in range(len(chances)):
+            draw = rng.beta(a + known[0, arm], b + known[1, arm])
+            if draw > best:
+                best, chosen = draw, arm
+        counts[int(rng.random() < chances[chosen]), chosen] += 1
+        if batch > 1 and t % batch == 0:
+            known = counts.copy()
+    return counts[1].sum()
+
+
+@compiled
+def _gittins(rng, chances, horizon, batch, tables, rung_ends, weight):
+    arms, rung, tried, lost = len(chances), len(rung_ends) - 1, 0, 0
+    wins, pulls, known_wins, known = np.zeros(arms), np.zeros(arms), np.zeros(arms), np.zeros(arms)
+    indices = np.zeros(arms)
+    for t in range(1, horizon + 1):
+        chosen, refresh = np.argmax(indices[: tried + 1]), t == 1 or (batch > 1 and t % batch == 0)
+        won = rng.random() >= chances[chosen]
+        wins[chosen], pulls[chosen], lost = wins[chosen] + won, pulls[chosen] + 1, lost + 1 - won
+        tried = max(tried, chosen + 1)
+        while t >= rung_ends[rung]:
+            rung, refresh = rung - 1, True
+        for arm in range(min(tried + 1, arms)) if refresh else range(chosen, chosen + 1):
+            if t % batch == 0:
+                known_wins[arm], known[arm] = wins[arm], pulls[arm]
+            waiting = weight * (pulls[arm] - known[arm])
+            mean = index(tables, 0, known_wins[arm], known[arm]) if waiting else 0.0
+            indices[arm] = hopeful(tables, rung, known_wins[arm], known[arm], mean, waiting)
+        if chosen + 1 == tried < arms:
+            indices[tried] = index(tables, rung, 0.0, 0.0)
+    return lost
+
+
+def plain_run(rule, world, horizon, rng):
+    """A function that plays one run of the rule.
+
+    A rule whose targets rise is played at its last ones, and one that returns to old arms as a
+    single target. Both make the loop quicker than a true one would be.
+    """
+    reservoir, batch = world.reservoir, world.batch
+    size = rule.arms if isinstance(rule, Pool) else None
+    endless = reservoir.draw(rng, 2**20)
+
+    def arms():
+        if size or world.supply:
+            return reservoir.draw(rng, size or world.supply)
+        return endless[rng.integers(2**19) :]
+
+    if isinstance(rule, Index):
+        parts = rule.formula, rule.level, rule.constants, rng
+        return lambda: _index(*parts, arms(), horizon, batch)
+    if isinstance(rule, Thompson):
+        return lambda: _thompson(rng, arms(), horizon, batch, *rule.prior)
+    if isinstance(rule, Gittins):
+        parts = rule.tables, rule.rung_ends, rule.weight
+        return lambda: _gittins(rng, arms(), horizon, batch, *parts)
+    tests = rule.at(horizon) if isinstance(rule, Scheduled) else Schedule([int(horizon**0.5)])
+    needed = np.zeros(tests.failures.max(initial=0) + 1, np.int64)
+    needed[tests.failures] = tests.targets
+    setting = bool(world.supply), horizon, batch, needed, *reservoir.fitted()
+    return lambda: _schedule(rng, arms(), *setting)
