@@ -1,17 +1,16 @@
-# Policies that return to old arms, each at its default pool size, beside the schedules.
+# Each rival at its best setting, against the bound for every policy. They know different things:
+# tuned is told the whole reservoir, two-target only its tail, and empirical-cbt nothing.
 reservoir: [uniform, "beta(1,2)"]
 policy:
+  - bound
   - tuned
-  - two-target
+  - {name: two-target, m: 2..20, best: true}
   - empirical-cbt
-  - learning
-  - recalling-run
-  - greedy
-  - thompson
-  - kl-ucb
-  - ucb
-  - ucb-f
-  - ucb-air
-horizons: {from: 100, to: 1e5, per_decade: 1}
+  - {name: greedy, arms: &arms [5, 10, 20, 40, 80, 160, 320, 640, 1280, 2560], best: true}
+  - {name: thompson, arms: *arms, prior: [flat, fitted], best: true}
+  - {name: kl-ucb, arms: *arms, c: [0.03, 0.1, 0.3, 1], best: true}
+  - {name: ucb, arms: *arms, c: [0.0003, 0.003, 0.03, 0.3, 2], best: true}
+  - {name: ucb-air, c: [0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 1], best: true}
+horizons: [100, 1000, 1e4, 1e5]
 replicates: 500
 plot: excess

@@ -1,6 +1,7 @@
-# Policies that never return to an arm, by their excess over the lower bound. All rows are exact.
+# Policies that never return to an arm, by their excess over the bound for every policy.
 reservoir: [uniform, "beta(1,2)"]
 policy:
+  - bound
   - single-target
   - {name: two-target, m: [3, 5, 9]}
   - cbt

@@ -1,0 +1,12 @@
+# What a wrong prior costs: policies built for uniform, and played on Beta(1, 2).
+reservoir: beta(1,2)
+policy:
+  - bound
+  - tuned
+  - tuned(reservoir=uniform)
+  - two-target
+  - two-target(reservoir=uniform)
+  - empirical-cbt
+horizons: {from: 100, to: 1e5, per_decade: 2}
+replicates: 10000
+plot: excess
