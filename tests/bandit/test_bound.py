@@ -8,8 +8,8 @@ import twotarget
 from tests.bandit.test_contract import PLAYABLE
 from tests.bandit.test_reference import rows, run
 from tests.support import assert_row
-from twotarget.bandit.policies import bound
 from twotarget.bandit.reservoirs import beta, discrete, scipy, uniform
+from twotarget.bandit.tuning import ratio
 
 rates = st.sampled_from([0, 0.01, 0.02, 0.3, 0.5, 0.52, 0.9, 1])
 reservoirs = st.one_of(
@@ -37,9 +37,9 @@ def test_quadrature_is_exact_too():
     ids=lambda r: r.key[:16],
 )
 def test_long_stages_err_downwards_and_not_by_much(reservoir, monkeypatch):
-    exact = bound.least_regret(reservoir, 15_000)
-    monkeypatch.setattr(bound, "MAX_EXACT", 0)
-    assert 0.998 * exact < bound.least_regret(reservoir, 15_000) < exact
+    exact = ratio.least_regret(reservoir, 15_000)
+    monkeypatch.setattr(ratio, "MAX_EXACT", 0)
+    assert 0.998 * exact < ratio.least_regret(reservoir, 15_000) < exact
 
 
 def test_a_row_is_called_exact_only_where_it_is():

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import twotarget
-from tests.support import assert_row, cli, refusal, table, write
+from tests.support import ROOT, assert_row, cli, refusal, table, write
 
 
 def run(**config):
@@ -83,6 +83,24 @@ def test_what_targets_writes_is_read_back(policy):
     cli(f"targets --policy {policy} --horizons 500 -o s.csv")
     found = run(policy=[policy, "schedule(file=s.csv)"], horizons=500).regret
     assert found[0] == found[1]
+
+
+def test_a_file_with_no_tests_keeps_the_first_arm():
+    write("s.csv", "reservoir,policy,m,horizon,label,failure,target\n")
+    assert run(policy="schedule(file=s.csv)", horizons=8).regret[0] == pytest.approx(4)
+
+
+def test_computed_rows_on_a_catalogue_of_counts_have_a_range():
+    items = {"name": "catalogue", "file": ROOT / "configs" / "synthetic-items.csv"}
+    found = run(reservoir=items, policy="tuned,optimal,bound,greedy", horizons=500)
+    ranged = found[:3]
+    assert (ranged.successes_low < ranged.successes).all()
+    assert (ranged.successes_high / ranged.successes).between(1, 1.5).all()
+    assert found.successes_low.isna().tolist() == [False] * 3 + [True]
+    assert (
+        "500 rows"
+        in cli(f"run --reservoir catalogue({items['file']}) --policy tuned --horizons 9").stderr
+    )
 
 
 def test_a_file_of_several_schedules_is_refused():

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from twotarget.arrays import Floats
+from twotarget.bandit.exact import ranges
 from twotarget.bandit.exact.routes import MAX_RENEWAL_HORIZON, MAX_RENEWAL_WORK, Exact
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.base import Curve, Rule, Search
@@ -20,6 +21,7 @@ from twotarget.bandit.simulate.engine import Engine
 from twotarget.bandit.simulate.player import InPython
 from twotarget.bandit.simulate.schedule import ByScreens
 from twotarget.bandit.simulate.walk import ByVisits
+from twotarget.bandit.tuning.ratio import rough_bound
 from twotarget.bandit.world import World
 from twotarget.job import Job, Method, Preparation
 from twotarget.limits import (
@@ -36,6 +38,8 @@ ENGINES: tuple[type[Engine[Any]], ...] = (
     *(pools.ByLead, InPython),
 )
 """For each kind of rule, the shortcuts come first, and the last serves every world."""
+
+RANGE_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,9 @@ class BanditJob(Job):
 
     @property
     def measures(self) -> tuple[str, ...]:
-        return ("regret",) if isinstance(self.rule, Curve) else ("regret", "arms")
+        played = () if isinstance(self.rule, Curve) else ("arms",)
+        ranged = ("successes_low", "successes_high") if self.world.reservoir.resamples else ()
+        return "regret", *played, *ranged
 
     def columns(self, horizon: int, regret: float) -> dict[str, Any]:
         world, tail = self.world, self.world.reservoir.tail
@@ -100,7 +106,9 @@ class PlayJob(BanditJob):
 
     def seconds(self, method: Method, horizon: int) -> float:
         if method == "exact":
-            return self._exact(horizon).seconds
+            return self._exact(horizon).seconds + RANGE_SECONDS * bool(
+                self.world.reservoir.resamples
+            )
         return self.engine.effort(horizon).seconds
 
     def block_seconds(self, horizon: int) -> tuple[float, float]:
@@ -108,7 +116,15 @@ class PlayJob(BanditJob):
         return self.engine.effort(max(horizon, self.span))[1:]
 
     def exact(self, horizons: Sequence[int]) -> Floats:
-        return np.array([self._exact(horizon).values() for horizon in horizons])
+        return np.array([[*self._exact(n).values(), *self._range(n)] for n in horizons])
+
+    def _range(self, horizon: int) -> tuple[float, ...]:
+        reservoir = self.world.reservoir
+        return (
+            ranges.successes_range(self._exact(horizon).schedule, reservoir, horizon)
+            if reservoir.resamples
+            else ()
+        )
 
     def sample(self, horizons: Sequence[int], rng: Generator, size: int) -> Floats:
         if self.shared:
@@ -173,11 +189,29 @@ class CurveJob(BanditJob):
         return super().columns(horizon, regret) | honest
 
     def exact(self, horizons: Sequence[int]) -> Floats:
+        regrets = self.rule.regrets(self.world.reservoir, horizons)
+        pairs = zip(horizons, regrets.tolist(), strict=True)
+        return np.array([[self._here(n, regret), *self._range(n, regret)] for n, regret in pairs])
+
+    def _here(self, horizon: int, regret: float) -> float:
         """A limit on successes is one on regret, against whichever arm is the best that exists."""
-        unreachable = self.world.shortfall(self.world.supply) * np.array(horizons)
-        return np.maximum(self.rule.regrets(self.world.reservoir, horizons) - unreachable, 0)[
-            :, None
-        ]
+        return max(regret - horizon * self.world.shortfall(self.world.supply), 0)
+
+    def _range(self, horizon: int, regret: float) -> tuple[float, ...]:
+        """The rough bound on each resample, in the proportion that this curve bears to it."""
+        fitted = self.world.reservoir
+        if not fitted.resamples:
+            return ()
+
+        def successes(reservoir: Reservoir, regret: float) -> float:
+            shortfall = horizon * World(reservoir).shortfall(self.world.supply)
+            return horizon * reservoir.top - max(regret, shortfall)
+
+        def rough(reservoir: Reservoir) -> float:
+            return successes(reservoir, rough_bound(reservoir, horizon))
+
+        scale = successes(fitted, regret) / max(rough(fitted), 1e-300)
+        return ranges.spread(fitted, lambda resample: scale * rough(resample))
 
 
 def _never_exact(kind: type[Rule], world: World) -> str | None:

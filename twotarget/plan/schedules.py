@@ -1,20 +1,34 @@
 """A schedule, from the file that `twotarget targets` wrote."""
 
-from collections.abc import Iterator, Sequence
+import math
 from pathlib import Path
 
-import numpy as np
+from twotarget.bandit.schedule import Schedule
+from twotarget.config.numbers import counts
+from twotarget.config.sheets import open_sheet, place
+from twotarget.errors import InputError, quote
 
-from twotarget.bandit.schedule import ALWAYS, Schedule
-from twotarget.config.tables import counts, read_table
+CELL = ("reservoir", "policy", "m", "horizon")
+"""The columns that say whose schedule a row belongs to. A file need not have them."""
 
 
 def read_schedule(path: Path) -> Schedule:
-    table = read_table(path, {"failure": counts, "target": _targets})
-    failures, targets = table.columns.values()
-    table.require(np.diff(failures, prepend=0) > 0, "failure", "does not rise; keep one schedule")
-    return Schedule.of(failures, targets)
+    with open_sheet(path, [("failure", "target")], bare=False) as sheet:
+        rows = [row for chunk in sheet.chunks() for row in chunk.itertuples()]
+        owners = [1 + sheet.column(name) for name in CELL if sheet.has(name)]
 
+        def numbers(name: str) -> list[float]:
+            column = 1 + sheet.column(name)
+            cells = [row[column].strip() for row in rows]
+            read, found = counts(cells, sheet.delimiter), []
+            for row, cell in zip(rows, cells, strict=True):
+                try:
+                    found.append(math.inf if cell.lower() == "inf" else read(cell))
+                except ValueError as error:
+                    raise InputError(f"{quote(cell)} {error}", place(path, row[0], name)) from None
+            return found
 
-def _targets(cells: Sequence[str], delimiter: str) -> Iterator[float]:
-    return counts([str(ALWAYS) if cell == "inf" else cell for cell in cells], delimiter)
+        tests = dict(zip(numbers("failure"), numbers("target"), strict=True))
+    if len(tests) < len(rows) or len({tuple(row[i] for i in owners) for row in rows}) > 1:
+        raise InputError("it must hold one schedule, for one policy and horizon", str(path))
+    return Schedule(tests)
