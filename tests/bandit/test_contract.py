@@ -82,8 +82,8 @@ def test_one_set_of_runs_serves_all_the_times_whichever_are_asked_for(policy, ki
     "policy", ["two-target", "two-target-anytime", "single-target", "cbt", "ucb-air"]
 )
 def test_a_policy_that_needs_a_tail_points_to_tuned(policy):
-    with pytest.raises(twotarget.InputError, match=r"no tail; use tuned"):
-        run(policy, reservoir="uniform(0,0.5)", horizons=100)
+    with pytest.raises(twotarget.InputError, match=r"no tail.*0\.999999999994.*; use tuned"):
+        run(policy, reservoir="scipy(anglit,loc=0.5,scale=0.63661977236)", horizons=100)
 
 
 def test_explicit_targets_need_no_tail():

@@ -19,11 +19,12 @@ def as_call(value: Any) -> str:
     if (family := getattr(value, "dist", None)) and hasattr(value, "kwds"):
         from scipy import stats
 
-        if type(getattr(stats, family.name, None)) is not type(family):
+        name = str(family.name)
+        if type(getattr(stats, name, None)) is not type(family):
             raise InputError("only scipy.stats' own distributions can be named; use discrete")
         arguments = [repr(float(x)) for x in value.args]
-        arguments += [f"{name}={float(x)!r}" for name, x in value.kwds.items()]
-        return f"scipy({','.join([family.name, *arguments])})"
+        arguments += [f"{key}={float(x)!r}" for key, x in value.kwds.items()]
+        return f"scipy({','.join([name, *arguments])})"
     if callable(value) and hasattr(value, "__name__"):
         raise InputError(
             f"{value.__name__} is no policy; decorate it with @twotarget.policy or index"

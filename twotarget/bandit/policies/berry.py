@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from twotarget.arrays import Floats
-from twotarget.bandit.policies.declare import Count, Successes, no_tail, policy
+from twotarget.bandit.policies.declare import Count, NoTail, Successes, policy
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.roots import exp, floor_root, power
 from twotarget.bandit.rules.base import NEVER
@@ -32,7 +32,7 @@ def single_target(horizon: int, tail: Tail | None, target: Successes | None = No
     """The non-recalling run policy: keep the first arm that opens with `target` successes."""
     if target is None:
         if tail is None:
-            raise no_tail("single-target")
+            raise NoTail("single-target")
         target = floor_root(_scale(tail) * horizon, tail.beta + 1)
     return Schedule({1: target})
 

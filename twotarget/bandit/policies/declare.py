@@ -127,7 +127,10 @@ class Policy(Entry):
         if "m" in self.parameters:
             own.setdefault("m", self.parameters["m"].default)
 
-        rule = self._made(asked, own, reach)
+        try:
+            rule = self._made(asked, own, reach)
+        except NoTail:
+            raise NoTail(self.name, reservoir.top) from None
         if isinstance(rule, Index) and rule.growth:
             return replace(rule, arms=_pool(reach, rule.growth, world.supply))
         return replace(rule, arms=told["arms"]) if isinstance(rule, Pool) and self.pooled else rule
@@ -165,7 +168,7 @@ class Policy(Entry):
         tail = self.arguments.get("tail")
         if not stated and (not tail or tail.annotation == Tail | None or tail.default is None):
             return None
-        raise no_tail(self.name)
+        raise NoTail(self.name, reservoir.top)
 
 
 def _pool(horizon: int, exponent: float, supply: int | None = None) -> int:
@@ -176,11 +179,15 @@ def _pool(horizon: int, exponent: float, supply: int | None = None) -> int:
     return size
 
 
-def no_tail(name: str) -> InputError:
-    return InputError(
-        f"{name} needs a reservoir with a power tail at 1, and this one has no tail; "
-        "use tuned, which needs none, or give the policy both alpha and beta"
-    )
+class NoTail(InputError):
+    """A policy needs the tail, and there is none."""
+
+    def __init__(self, name: str, top: float = 1) -> None:
+        since = f", as its support ends at {top:.14g}" * (top < 1)
+        super().__init__(
+            f"{name} needs a reservoir with a power tail at 1, and this one has no tail{since}; "
+            "use tuned, which needs none, or give the policy both alpha and beta"
+        )
 
 
 POLICIES = Registry(Policy, supplied=("horizon", "tail", "reservoir", "rng"))

@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 
 from twotarget.bandit.anytime import Anytime, two_targets
-from twotarget.bandit.policies.declare import M, Successes, no_tail, policy
+from twotarget.bandit.policies.declare import M, NoTail, Successes, policy
 from twotarget.bandit.roots import power
 from twotarget.bandit.schedule import Schedule
 from twotarget.bandit.theory import Tail
@@ -29,7 +29,7 @@ def two_target(
     """Algorithm 1: a first target drops bad arms cheaply, and a second picks out a good one."""
     if l1 is None or l2 is None:
         if tail is None:
-            raise no_tail("two-target")
+            raise NoTail("two-target")
         first, second = two_targets(tail.alpha * horizon / (tail.beta + 1), tail.beta, m)
         l1, l2 = first if l1 is None else l1, second if l2 is None else l2
     return Schedule({1: l1, m: l2})

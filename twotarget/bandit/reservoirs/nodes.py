@@ -86,8 +86,10 @@ class Nodes:
             joint = np.einsum("ki,kj->ij", counts[:, part], self._logs[:, near])
             peak = joint.max(axis=1)
             joint -= peak[:, None]
-            np.maximum(joint, -600, out=joint)  # Results that underflow are many times slower.
-            yield part, near, np.exp(joint, out=joint), peak
+            # Results that underflow are many times slower, so those are made 0 in another way.
+            np.exp(np.maximum(joint, -600, out=joint), out=joint)
+            joint -= np.exp(-600.0)
+            yield part, near, joint, peak
 
     @cached_property
     def _logs(self) -> Floats:

@@ -42,11 +42,7 @@ def _leads(reservoir: Reservoir, reach: int) -> Floats:
         found = [sweep(nodes, *d.times_value(gap * d.left[0]), 0.5)[2] for d in discounts]
         highest = nodes.lowest + nodes.spacing * (nodes.sizes - 1)
         needed[:, :, place] = np.clip(found, nodes.lowest - 3, highest + 3)
-    # Far from any likely record the grid is rough. A success must still help, and a failure hurt.
-    tried = needed[:, 1:]
-    np.maximum.accumulate(tried, axis=1, out=tried)
-    tried[:] = times[1:, None] - np.maximum.accumulate(times[1:, None] - tried, axis=1)
-    np.maximum.accumulate(needed, axis=2, out=needed)
+    np.maximum.accumulate(needed, axis=2, out=needed)  # Off the grid, extrapolation may dip.
     return (needed - times[:, None] * prices).astype(np.float32)
 
 

@@ -10,6 +10,7 @@ nodes, which is exact. Many pulls lead to three, with the right mean and varianc
 are a martingale, so the reservoir is asked only about the edges and an occasional row.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -172,4 +173,8 @@ def _crossing(gains: Floats, size: int) -> float:
         return -gains[0]
     if gains[j + 1] <= gains[j]:
         return -np.inf if gains[j] >= 0 else np.inf
-    return j - gains[j] / (gains[j + 1] - gains[j])
+    rise = gains[j + 1] - gains[j]
+    if j and gains[j] < 0 <= gains[j + 1] and 0 < gains[j] - gains[j - 1] < 0.99 * rise:
+        growth = rise / (gains[j] - gains[j - 1])  # A is convex, so follow an exponential.
+        return j + math.log1p(-gains[j] / rise * (growth - 1)) / math.log(growth)
+    return j - gains[j] / rise
