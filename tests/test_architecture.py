@@ -1,6 +1,7 @@
 """Imports run one way."""
 
 import ast
+import tomllib
 from importlib.util import resolve_name
 
 import pytest
@@ -51,3 +52,9 @@ def test_each_layer_imports_only_those_below(layer):
         found |= layers(path.read_text("utf-8"), ".".join(path.parent.relative_to(ROOT).parts))
     assert layer in found
     assert found - {layer} <= BASE | MAY_IMPORT[layer]
+
+
+def test_a_plain_install_can_stop_its_workers():
+    """loky needs psutil for that wherever there is no pgrep, as in slim containers."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    assert any(name.startswith("psutil") for name in project["dependencies"])

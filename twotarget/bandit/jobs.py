@@ -84,6 +84,19 @@ class BanditJob(Job):
     def findings(self) -> dict[str, object]:
         return self.world.reservoir.findings()
 
+    def _ranged(self, horizon: int, regret: float, *others: float) -> list[float]:
+        """Exact measures, and on a catalogue of counts a range that holds the promise too."""
+        if not self.world.reservoir.resamples:
+            return [regret, *others]
+        promise, (low, high) = (
+            self.columns(horizon, regret)["successes"],
+            self._range(horizon, regret),
+        )
+        return [regret, *others, min(low, promise), max(high, promise)]
+
+    def _range(self, horizon: int, regret: float) -> tuple[float, float]:
+        raise NotImplementedError
+
 
 class PlayJob(BanditJob):
     @cached_property
@@ -116,15 +129,10 @@ class PlayJob(BanditJob):
         return self.engine.effort(max(horizon, self.span))[1:]
 
     def exact(self, horizons: Sequence[int]) -> Floats:
-        return np.array([[*self._exact(n).values(), *self._range(n)] for n in horizons])
+        return np.array([self._ranged(n, *self._exact(n).values()) for n in horizons])
 
-    def _range(self, horizon: int) -> tuple[float, ...]:
-        reservoir = self.world.reservoir
-        return (
-            ranges.successes_range(self._exact(horizon).schedule, reservoir, horizon)
-            if reservoir.resamples
-            else ()
-        )
+    def _range(self, horizon: int, regret: float) -> tuple[float, float]:
+        return ranges.successes_range(self._exact(horizon).schedule, self.world.reservoir, horizon)
 
     def sample(self, horizons: Sequence[int], rng: Generator, size: int) -> Floats:
         if self.shared:
@@ -189,28 +197,20 @@ class CurveJob(BanditJob):
         return super().columns(horizon, regret) | honest
 
     def exact(self, horizons: Sequence[int]) -> Floats:
-        regrets = self.rule.regrets(self.world.reservoir, horizons)
-        pairs = zip(horizons, regrets.tolist(), strict=True)
-        return np.array([[self._here(n, regret), *self._range(n, regret)] for n, regret in pairs])
-
-    def _here(self, horizon: int, regret: float) -> float:
         """A limit on successes is one on regret, against whichever arm is the best that exists."""
-        return max(regret - horizon * self.world.shortfall(self.world.supply), 0)
+        shortfall = self.world.shortfall(self.world.supply)
+        regrets = zip(horizons, self.rule.regrets(self.world.reservoir, horizons), strict=True)
+        return np.array([self._ranged(n, max(regret - n * shortfall, 0)) for n, regret in regrets])
 
-    def _range(self, horizon: int, regret: float) -> tuple[float, ...]:
+    def _range(self, horizon: int, regret: float) -> tuple[float, float]:
         """The rough bound on each resample, in the proportion that this curve bears to it."""
-        fitted = self.world.reservoir
-        if not fitted.resamples:
-            return ()
-
-        def successes(reservoir: Reservoir, regret: float) -> float:
-            shortfall = horizon * World(reservoir).shortfall(self.world.supply)
-            return horizon * reservoir.top - max(regret, shortfall)
 
         def rough(reservoir: Reservoir) -> float:
-            return successes(reservoir, rough_bound(reservoir, horizon))
+            shortfall = horizon * World(reservoir).shortfall(self.world.supply)
+            return horizon * reservoir.top - max(rough_bound(reservoir, horizon), shortfall)
 
-        scale = successes(fitted, regret) / max(rough(fitted), 1e-300)
+        fitted = self.world.reservoir
+        scale = self.columns(horizon, regret)["successes"] / max(rough(fitted), 1e-300)
         return ranges.spread(fitted, lambda resample: scale * rough(resample))
 
 

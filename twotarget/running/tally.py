@@ -65,7 +65,7 @@ class Tally:
         regret = float(means[0])
         stderr = float(self.samples[1].std(ddof=1)) / math.sqrt(count) if count > 1 else math.nan
         half_width = float(stdtrit(count - 1, 0.975)) * stderr
-        if precision and half_width > precision * abs(regret):
+        if precision and half_width > max(precision * abs(regret), 1e-12):  # Less is rounding.
             reached = half_width / max(abs(regret), 1e-300)
             if count < (most := self.settings.replicates):
                 needed = count * min(reached / precision, 4) ** 2
