@@ -8,7 +8,7 @@ import numpy as np
 
 from twotarget.bandit.rules.gittins import Gittins, hopeful, index
 from twotarget.bandit.rules.pools import Index, Pool, Thompson, value
-from twotarget.bandit.schedule import Schedule, Scheduled
+from twotarget.bandit.rules.schedule import Schedule, Scheduled
 from twotarget.compiled import compiled
 
 

@@ -43,8 +43,8 @@ if __name__ == "__main__":
                 ours, others = rows.iloc[0], rows[1:]
                 lead = (others.regret - ours.regret) / np.hypot(others.stderr, ours.stderr)
                 rival = others.loc[lead.idxmin()]
+                cell = f"{reservoir:12} n = {horizon:<7} supply {supply:<5}"
+                regrets = f"{ours.regret:10.4g} against{rival.regret:10.4g} {lead.min():+6.1f}"
                 print(
-                    f"  {reservoir:12} n = {horizon:<7} supply {supply:<5}{ours.regret:10.4g} against"
-                    f"{rival.regret:10.4g} {lead.min():+6.1f}{'!' * int(lead.min() < -3):2}{rival.policy}",
-                    flush=True,
+                    f"  {cell}{regrets}{'!' if lead.min() < -3 else ' '} {rival.policy}", flush=True
                 )

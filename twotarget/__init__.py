@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from twotarget.bandit.policies import policy
     from twotarget.bandit.policies.indexes import index
     from twotarget.bandit.roots import floor_root
-    from twotarget.bandit.schedule import Schedule
+    from twotarget.bandit.rules.schedule import Schedule
     from twotarget.bandit.theory import Tail
     from twotarget.errors import InputError, RunError
     from twotarget.output.figures.curves import plot
@@ -29,7 +29,7 @@ __all__ = [
 _HOMES = {
     "InputError": "errors",
     "RunError": "errors",
-    "Schedule": "bandit.schedule",
+    "Schedule": "bandit.rules.schedule",
     "Tail": "bandit.theory",
     "agent": "api",
     "floor_root": "bandit.roots",

@@ -15,7 +15,7 @@ from twotarget.bandit.exact import renewal
 from twotarget.bandit.exact.routes import MAX_RENEWAL_HORIZON, Exact
 from twotarget.bandit.policies.two_target import two_target
 from twotarget.bandit.reservoirs import beta, discrete, scipy, uniform
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.simulate import screen
 from twotarget.bandit.world import World
 

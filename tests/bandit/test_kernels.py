@@ -14,7 +14,7 @@ from twotarget.bandit.policies import POLICIES
 from twotarget.bandit.reservoirs import beta, discrete, uniform
 from twotarget.bandit.rules.base import NEVER
 from twotarget.bandit.rules.player import Player
-from twotarget.bandit.simulate import leader, scan, thompson, tournament, visits
+from twotarget.bandit.simulate import leader, scan, strides, thinning, tournament
 from twotarget.bandit.simulate.engine import FAILURES
 from twotarget.bandit.world import World
 
@@ -80,7 +80,7 @@ def test_greedy_by_streaks_has_the_same_law(pool):
 @pytest.mark.parametrize(("prior", "batch"), [((1.0, 1.0), 1), ((0.3, 4.0), 9), ((2.0, 0.4), 40)])
 def test_thompson_by_thinning_has_the_same_law(pool, prior, batch):
     rng, chances = stream(), POOLS[pool]
-    ours = [failures(thompson.play, rng, chances, prior, batch, horizon=120) for _ in range(3000)]
+    ours = [failures(thinning.play, rng, chances, prior, batch, horizon=120) for _ in range(3000)]
     assert_same_law(ours, baselines.thompson(rng, np.tile(chances, (1000, 1)), 120, batch, prior))
 
 
@@ -89,8 +89,8 @@ def test_thompson_by_thinning_has_the_same_law(pool, prior, batch):
 )
 def test_failures_within_a_jump_lie_at_random(pulls, lost, time):
     with np.errstate(over="ignore"):
-        found = [visits._failures_by(5 + time, 5, 5 + pulls, lost, seed) for seed in range(300)]
-        path = [visits._failures_by(5 + t, 5, 5 + pulls, lost, 1) for t in range(10)]
+        found = [strides._failures_by(5 + time, 5, 5 + pulls, lost, seed) for seed in range(300)]
+        path = [strides._failures_by(5 + t, 5, 5 + pulls, lost, 1) for t in range(10)]
     assert_same_law(found, stream().hypergeometric(lost, pulls - lost, time, 10_000))
     assert set(np.diff(path)) <= {0, 1}
 
@@ -103,10 +103,10 @@ def test_a_woken_arm_gives_exactly_its_beta_tail(wins, losses, bar):
     rng, law = stream(), stats.beta(wins + 1, losses + 1)
     arms = np.zeros((1, 6))
     arms[0, :3] = wins + 1, losses + 1, -law.logpdf(0.5) + (wins + losses) * math.log(0.5)
-    thompson._envelop(arms, 0, bar, math.log(bar), math.log1p(-bar))
-    assert arms[0, thompson.HAZARD] < np.inf
-    draws = np.array([thompson._propose(rng, arms, 0, bar) for _ in range(10_000)])
-    woken = -math.expm1(-arms[0, thompson.HAZARD])
+    thinning._envelop(arms, 0, bar, math.log(bar), math.log1p(-bar))
+    assert arms[0, thinning.HAZARD] < np.inf
+    draws = np.array([thinning._propose(rng, arms, 0, bar) for _ in range(10_000)])
+    woken = -math.expm1(-arms[0, thinning.HAZARD])
     assert (
         stats.binomtest(int((draws > bar).sum()), 10_000, min(law.sf(bar) / woken, 1 - 1e-9)).pvalue
         > 1e-4

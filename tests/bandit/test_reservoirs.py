@@ -7,7 +7,7 @@ import twotarget
 from tests.support import assert_mean
 from twotarget.bandit.exact.routes import Exact
 from twotarget.bandit.reservoirs import beta, discrete, scipy, uniform
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 
 
 @pytest.mark.parametrize(

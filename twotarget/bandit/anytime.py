@@ -8,7 +8,7 @@ import numpy as np
 from twotarget.arrays import Floats
 from twotarget.bandit.roots import Real, floor_root, log
 from twotarget.bandit.rules.base import NEVER
-from twotarget.bandit.schedule import Schedule, Scheduled
+from twotarget.bandit.rules.schedule import Schedule, Scheduled
 from twotarget.bandit.theory import Tail
 
 Constants = tuple[int, float, float]

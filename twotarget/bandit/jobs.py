@@ -13,14 +13,14 @@ from twotarget.bandit.exact import ranges
 from twotarget.bandit.exact.routes import MAX_RENEWAL_HORIZON, MAX_RENEWAL_WORK, Exact
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.base import Curve, Rule, Search
-from twotarget.bandit.schedule import Schedule, Scheduled
-from twotarget.bandit.simulate import pools
-from twotarget.bandit.simulate.anytime import ByStages
+from twotarget.bandit.rules.schedule import Schedule, Scheduled
+from twotarget.bandit.simulate import pooled
 from twotarget.bandit.simulate.effort import search_size
 from twotarget.bandit.simulate.engine import Engine
-from twotarget.bandit.simulate.player import InPython
-from twotarget.bandit.simulate.schedule import ByScreens
-from twotarget.bandit.simulate.walk import ByVisits
+from twotarget.bandit.simulate.interpreted import InPython
+from twotarget.bandit.simulate.screened import ByScreens
+from twotarget.bandit.simulate.stages import ByStages
+from twotarget.bandit.simulate.visits import ByVisits
 from twotarget.bandit.tuning.ratio import rough_bound
 from twotarget.bandit.world import World
 from twotarget.job import Job, Method, Preparation
@@ -34,8 +34,8 @@ from twotarget.limits import (
 
 ENGINES: tuple[type[Engine[Any]], ...] = (
     *(ByScreens, ByStages, ByVisits),
-    *(pools.ByLeader, pools.ByScan, pools.ByTournament, pools.ByEveryIndex, pools.ByThinning),
-    *(pools.ByLead, InPython),
+    *(pooled.ByLeader, pooled.ByScan, pooled.ByTournament, pooled.ByEveryIndex, pooled.ByThinning),
+    *(pooled.ByLead, InPython),
 )
 """For each kind of rule, the shortcuts come first, and the last serves every world."""
 

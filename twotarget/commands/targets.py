@@ -9,7 +9,7 @@ import pandas as pd
 
 from twotarget.bandit.jobs import BanditJob
 from twotarget.bandit.rules.rising import Rising
-from twotarget.bandit.schedule import ALWAYS, Schedule, Scheduled
+from twotarget.bandit.rules.schedule import ALWAYS, Schedule, Scheduled
 from twotarget.commands.arguments import Flags, input_paths, output_path, read_config, refuse_idle_m
 from twotarget.commands.saving import save
 from twotarget.config import plugins

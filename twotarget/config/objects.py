@@ -3,7 +3,7 @@
 from typing import Any
 
 from twotarget.bandit.policies import POLICIES
-from twotarget.bandit.schedule import ALWAYS, Schedule
+from twotarget.bandit.rules.schedule import ALWAYS, Schedule
 from twotarget.errors import InputError
 
 

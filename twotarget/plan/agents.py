@@ -10,7 +10,7 @@ from twotarget.bandit.agents import Agent
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.reservoirs.atoms import Discrete
 from twotarget.bandit.rules.base import Curve, Search
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 from twotarget.config import values
 from twotarget.config.document import from_python
 from twotarget.config.settings import Config, Seed

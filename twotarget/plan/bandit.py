@@ -13,7 +13,7 @@ from twotarget.bandit.policies import POLICIES, Policy
 from twotarget.bandit.policies.declare import Arms, Count, M
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.player import Player
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.world import World
 from twotarget.config import calls, plugins, syntax, values
 from twotarget.config.calls import Call

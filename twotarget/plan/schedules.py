@@ -3,7 +3,7 @@
 import math
 from pathlib import Path
 
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 from twotarget.config.numbers import counts
 from twotarget.config.sheets import open_sheet, place
 from twotarget.errors import InputError, quote

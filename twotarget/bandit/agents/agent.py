@@ -9,7 +9,7 @@ import numpy as np
 from twotarget.bandit.agents.minds import MINDS, LeaderMind, Mind
 from twotarget.bandit.agents.record import Record
 from twotarget.bandit.rules.base import Rule
-from twotarget.bandit.schedule import Schedule, Scheduled
+from twotarget.bandit.rules.schedule import Schedule, Scheduled
 from twotarget.limits import FORMAT
 
 

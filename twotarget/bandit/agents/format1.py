@@ -5,7 +5,7 @@ from typing import Any
 from twotarget.bandit.agents.agent import Agent
 from twotarget.bandit.agents.minds import WalkMind
 from twotarget.bandit.anytime import first_outgrown, second_outgrown
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 
 
 class ScheduleAgent(Agent):

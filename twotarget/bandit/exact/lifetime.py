@@ -13,7 +13,7 @@ from twotarget.arrays import Floats
 from twotarget.bandit.exact.survival import surviving_share
 from twotarget.bandit.exact.trials import MAX_FAILURES, trial
 from twotarget.bandit.reservoirs import Reservoir
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 
 CHUNK = 2**20
 

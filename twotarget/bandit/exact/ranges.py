@@ -16,7 +16,7 @@ import numpy as np
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.reservoirs import Reservoir
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 
 GROWTH = 1.025
 """From one look at an arm to the next, in pulls."""

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from twotarget.bandit.exact import lifetime, renewal, trials
 from twotarget.bandit.reservoirs import Reservoir
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 
 MAX_RENEWAL_HORIZON = 10**7
 MAX_RENEWAL_WORK = 1e11

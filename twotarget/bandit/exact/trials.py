@@ -17,7 +17,7 @@ import numpy as np
 from twotarget.arrays import Floats
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.reservoirs.nodes import Nodes
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 
 MAX_FAILURES = 1000
 MAX_TESTS = 256

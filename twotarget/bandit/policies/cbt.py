@@ -11,8 +11,8 @@ from twotarget.bandit.policies.declare import policy
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.roots import power
 from twotarget.bandit.rules.base import NEVER
+from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.rules.walk import Walk
-from twotarget.bandit.schedule import Schedule
 from twotarget.bandit.simulate.effort import search_size
 from twotarget.bandit.theory import Tail
 from twotarget.errors import InputError

@@ -15,7 +15,7 @@ from twotarget.bandit.rules.base import Rule
 from twotarget.bandit.rules.player import Player
 from twotarget.bandit.rules.pools import Index, Pool
 from twotarget.bandit.rules.rising import Rising
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.theory import Tail
 from twotarget.bandit.world import World
 from twotarget.errors import InputError

@@ -14,7 +14,7 @@ from twotarget.bandit.policies.declare import policy
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.base import Search
 from twotarget.bandit.rules.gittins import Gittins, Tables
-from twotarget.bandit.simulate.pools import ByLead
+from twotarget.bandit.simulate.pooled import ByLead
 from twotarget.bandit.tuning import indices
 from twotarget.bandit.world import World
 from twotarget.errors import InputError

@@ -4,7 +4,7 @@ import math
 from typing import Annotated
 
 from twotarget.bandit.policies.declare import Count, policy
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 from twotarget.errors import InputError
 from twotarget.registry import Within
 

@@ -7,7 +7,7 @@ from twotarget.bandit.policies.declare import policy
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.base import Search
 from twotarget.bandit.rules.rising import Rising
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.tuning.ladder import Ladder
 from twotarget.bandit.tuning.search import tune
 from twotarget.errors import InputError

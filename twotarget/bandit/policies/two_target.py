@@ -6,7 +6,7 @@ from fractions import Fraction
 from twotarget.bandit.anytime import Anytime, two_targets
 from twotarget.bandit.policies.declare import M, NoTail, Successes, policy
 from twotarget.bandit.roots import power
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.theory import Tail
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from twotarget.arrays import Floats, Ints
-from twotarget.bandit.schedule import Schedule, Scheduled, Stages
+from twotarget.bandit.rules.schedule import Schedule, Scheduled, Stages
 
 REFRESHES = 32
 """For each doubling of time. With only two, regret shows a sawtooth of 2%."""

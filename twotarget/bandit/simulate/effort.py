@@ -7,7 +7,7 @@ import numpy as np
 
 from twotarget.arrays import Floats
 from twotarget.bandit.reservoirs import Reservoir
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 
 
 class Outlook(NamedTuple):

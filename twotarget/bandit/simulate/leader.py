@@ -8,7 +8,7 @@ from numpy.random import Generator
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.rules.base import NEVER
 from twotarget.bandit.rules.pools import mean
-from twotarget.bandit.simulate.visits import Clock, Log, begin, jump, mean_wait, room, spend
+from twotarget.bandit.simulate.strides import Clock, Log, begin, jump, mean_wait, room, spend
 from twotarget.compiled import compiled
 
 STEP_SECONDS = 4e-8

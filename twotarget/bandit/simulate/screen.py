@@ -14,7 +14,7 @@ from numpy.random import Generator
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.exact import lifetime
 from twotarget.bandit.reservoirs import Reservoir
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 
 BUCKETS = 2**14
 BATCH = 2**15

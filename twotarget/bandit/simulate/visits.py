@@ -1,142 +1,122 @@
-"""For compiled engines: many pulls of one arm in one draw, and a run's totals at given times."""
+"""Any walk in any world, compiled, from one look at its arm to the next."""
 
+import heapq
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.reservoirs.base import Urn
-from twotarget.bandit.simulate.engine import ARMS, FAILURES, REGRET
-from twotarget.compiled import inlined
+from twotarget.bandit.rules.base import NEVER
+from twotarget.bandit.rules.rising import REFRESHES
+from twotarget.bandit.rules.schedule import Scheduled
+from twotarget.bandit.rules.walk import NOTES, Walk
+from twotarget.bandit.simulate import leader
+from twotarget.bandit.simulate.effort import outlook
+from twotarget.bandit.simulate.engine import Effort, Engine, joined
+from twotarget.bandit.simulate.leader import follow
+from twotarget.bandit.simulate.strides import begin, jump, mean_wait, new_arm, room, spend
+from twotarget.compiled import compiled
+from twotarget.limits import MAX_HORIZON_BY_PULLS, MAX_HORIZON_BY_RUNS, past_limit, too_many_draws
 
-FEW = 10
-"""Up to this many of the rarer outcome, drawing each is cheaper than the order statistic."""
-
-Jump = tuple[int, int, int, int]
-"""Pulls and failures; then the same for those that lie in random order, which is all but a last."""
-
-Clock = tuple[int, int, float, int]
-"""A run's pulls, failures and regret so far, and how many of its times have been written down."""
-
-Log = tuple[Ints, Floats, int]
-"""The times, the totals to fill in, and a seed for placing failures within a jump."""
-
-
-@inlined
-def begin(rng: Generator, times: Ints, totals: Floats) -> tuple[Log, Clock]:
-    return (times, totals, int(rng.random() * 2.0**53)), (0, 0, 0.0, 0)
+STEP_SECONDS, ARM_SECONDS, CALL_SECONDS = 5e-8, 1e-8, 2e-5
 
 
-@inlined
-def new_arm(rng: Generator, urn: Urn) -> float:
-    if len(urn.failure):
-        return urn.failure[np.searchsorted(urn.cumulative, rng.random(), side="right")]
-    if urn.b == 1:
-        return rng.random() if urn.a == 1 else -math.expm1(-rng.standard_exponential() / urn.a)
-    return rng.beta(urn.b, urn.a)
+class ByVisits(Engine[Walk]):
+    def serves(self) -> bool:
+        return isinstance(self.rule, Walk)
 
-
-@inlined
-def mean_wait(chance: float) -> float:
-    """An exponential of this mean, rounded down, is the wait for the rarer outcome."""
-    return -1 / math.log1p(-max(min(chance, 1 - chance), 1e-200))
-
-
-@inlined
-def room(time: int, end: int) -> int:
-    """The longest jump. With no `end`, it is one that is still cheap to look inside."""
-    return end - time if end else min(time + 256, 2**29)
-
-
-@inlined
-def jump(rng: Generator, chance: float, wait: float, patience: int, most: int) -> Jump:
-    """Play on, no further than `patience` failures or `most` pulls."""
-    rare = min(chance, 1 - chance)
-    if rare * most > FEW and rare * patience > FEW * chance:
-        return _by_order_statistic(rng, chance, patience, most)
-    if chance > 0.5:
-        most = min(most, patience)
-        failures = int(min(rng.standard_exponential() * wait, most))
-        return failures + (failures < most), failures, failures, failures
-    successes = int(min(rng.standard_exponential() * wait, most))
-    failed = int(successes < most)
-    return successes + failed, failed, successes, 0
-
-
-def _by_order_statistic(rng: Generator, chance: float, patience: int, most: int) -> Jump:
-    total = rng.binomial(most, chance)
-    if total < patience:
-        return most, total, most, total
-    pulls = patience + rng.binomial(most - total, rng.beta(patience, total - patience + 1))
-    return pulls, patience, pulls - 1, patience - 1
-
-
-@inlined
-def spend(clock: Clock, log: Log, played: Jump, gap: float, arms: int) -> Clock:
-    """The clock after a jump. Any times within the jump are written down."""
-    time, lost, regret, written = clock
-    if time + played[0] >= log[0][written]:
-        written = _write(clock, log, played, gap, arms)
-    return time + played[0], lost + played[1], regret + played[0] * gap, written
-
-
-def _write(clock: Clock, log: Log, played: Jump, gap: float, arms: int) -> int:
-    (time, lost, regret, written), (times, totals, seed) = clock, log
-    while times[written] <= time + played[0]:
-        pulls, failures = times[written] - time, played[1]
-        if pulls < played[0]:
-            failures = _failures_by(times[written], time, time + played[2], played[3], seed)
-        totals[written, REGRET] = regret + pulls * gap
-        totals[written, ARMS] = arms
-        totals[written, FAILURES] = lost + failures
-        written += 1
-    return written
-
-
-def _failures_by(time: int, start: int, end: int, failures: int, seed: int) -> int:
-    """Of failures that lie at random between two times, those up to a third.
-
-    The stretch is halved again and again, each cut with luck of its own. So all times see one path,
-    whichever of them are asked for.
-    """
-    before = 0
-    while start < time < end and 0 < failures < end - start:
-        cut = (start + end) // 2
-        early = _hypergeometric(end - start, failures, cut - start, _luck(seed, cut))
-        if time <= cut:
-            end, failures = cut, early
+    def effort(self, horizon: int) -> Effort:
+        rule, world = self.rule, self.world
+        if isinstance(rule, Scheduled):
+            ahead = outlook(rule.at(horizon), world.reservoir, horizon)
+            share = min(ahead.arms, horizon / world.batch, world.supply or math.inf) / ahead.arms
+            steps = share * ahead.beyond(0)[1] + rule.one_run * REFRESHES * math.log2(horizon)
         else:
-            start, before, failures = cut, before + early, failures - early
-    return before + (failures if time >= end else min(failures, time - start))
+            steps = rule.steps(world.reservoir, horizon)
+        steps = min(steps, horizon) + 3
+        if world.supply:
+            steps += leader.steps(world.supply, horizon // world.batch)
+        seconds = steps * STEP_SECONDS + (world.supply or 0) * ARM_SECONDS
+        return Effort(steps, seconds + self.shared * CALL_SECONDS)
+
+    def obstacle(self, horizon: int) -> str | None:
+        if self.world.supply:  # If no arm is any good, the lead changes at every pull.
+            return past_limit(horizon, MAX_HORIZON_BY_PULLS, "with a finite supply, this policy")
+        too_long = past_limit(horizon, MAX_HORIZON_BY_RUNS, "simulation")
+        return too_long or too_many_draws(self.effort(horizon).draws, self.rule.max_steps)
+
+    def play(self, times: Ints, rng: Generator, size: int) -> tuple[Floats, Floats]:
+        rule, world, last = self.rule, self.world, int(times[-2])
+        steps = rule.watch, rule.rank, rule.recalls, rule.data(last)
+        setting = world.reservoir.urn(), world.batch, self.told.fitted(), times
+        end = 0 if self.shared else last
+
+        def group(rng: Generator, runs: int) -> tuple[Floats, Floats]:
+            pools, floors = world.arms(rng, runs)
+            return _walk(*steps, rng, pools, floors, *setting, end), floors
+
+        most = 1 if self.shared else 1 + 2**18 // (world.supply or 1)
+        return joined(group(*part) for part in self.groups(rng, size, most))
 
 
-def _luck(seed: int, place: int) -> float:
-    """A uniform number, by the SplitMix64 hash (Steele, Lea and Flood, 2014)."""
-    z = np.uint64(seed) + np.uint64(place) * np.uint64(0x9E3779B97F4A7C15)
-    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return float((z ^ (z >> np.uint64(31))) >> np.uint64(11)) / 2.0**53
+@compiled
+def _walk(
+    watch: Callable[..., tuple[int, int]],
+    rank: Callable[..., float],
+    recalls: Callable[..., bool],
+    data: Any,
+    rng: Generator,
+    pools: Floats,
+    floors: Floats,
+    urn: Urn,
+    batch: int,
+    prior: tuple[float, float],
+    times: Ints,
+    end: int,
+) -> Floats:
+    """Arms come from `pools` if the supply is finite, and otherwise from the urn."""
+    supply, count = pools.shape[1], len(times) - 1
+    totals = np.empty((len(pools), count, 3))
+    for run in range(len(pools)):
+        (log, clock), tried = begin(rng, times, totals[run]), 0
+        notes, records = np.zeros(NOTES), np.zeros((2, supply), np.int64)
+        bench, best = [(np.inf, 0, 0.0, 0, 0)], np.inf  # A heap of the arms that were left.
+        while clock[3] < count:
+            if best < np.inf and recalls(data, notes, best, clock[0], tried, clock[1]):
+                _, arm, chance, successes, failures = heapq.heappop(bench)
+                best = bench[0][0]
+            elif tried == supply > 0:
+                follow(rng, pools[run], floors[run], records, prior, batch, clock, log, end)
+                break
+            else:
+                arm, successes, failures, tried = tried, 0, 0, tried + 1
+                chance = pools[run, arm] if supply else new_arm(rng, urn)
 
+            wait = mean_wait(chance)
+            patience, until = watch(data, notes, clock[0], successes, failures, False)
+            staying = True
+            while clock[3] < count and clock[0] < until:
+                most = min(room(clock[0], end), until - clock[0])
+                played = jump(rng, chance, wait, patience, most)
+                clock = spend(clock, log, played, chance - floors[run], tried)
+                successes, failures = successes + played[0] - played[1], failures + played[1]
+                patience -= played[1]
+                if staying and clock[3] < count and (patience == 0 or clock[0] == until):
+                    patience, until = watch(
+                        data, notes, clock[0], successes, failures, not patience
+                    )
+                    if not patience:  # It is played on, unwatched, to the end of the batch.
+                        staying, patience = False, NEVER
+                        until = clock[0] + (-clock[0] % batch if batch > 1 else 0)
 
-def _hypergeometric(pulls: int, failures: int, sample: int, luck: float) -> int:
-    """The failures in a sample of the pulls, by inversion outwards from the mode."""
-    rest = pulls - failures - sample
-    low = high = mode = (sample + 1) * (failures + 1) // (pulls + 2)
-    ways = _log_choose(failures, mode) + _log_choose(pulls - failures, sample - mode)
-    below = above = math.exp(ways - _log_choose(pulls, sample))
-    luck -= above
-    while luck > 0 and below + above > 1e-20:
-        above *= (failures - high) * (sample - high) / ((high + 1) * (rest + high + 1))
-        high += above > 0
-        if (luck := luck - above) <= 0:
-            return high
-        below *= low * (rest + low) / ((failures - low + 1) * (sample - low + 1))
-        low -= below > 0
-        if (luck := luck - below) <= 0:
-            return low
-    return mode
-
-
-def _log_choose(n: int, k: int) -> float:
-    return math.lgamma(n + 1.0) - math.lgamma(k + 1.0) - math.lgamma(n - k + 1.0)
+            if supply:
+                records[0, arm], records[1, arm] = successes, successes + failures
+            place = rank(data, successes, failures, best)
+            if place < np.inf:
+                heapq.heappush(bench, (place, arm, chance, successes, failures))
+                best = bench[0][0]
+    return totals

@@ -10,7 +10,7 @@ import numpy as np
 
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.reservoirs.sketch import sketch
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.tuning.lattice import ROUGH, Prices, Solution, balance, stages
 
 RUNGS = 2

@@ -13,7 +13,7 @@ import numpy as np
 
 from twotarget.arrays import Floats
 from twotarget.bandit.reservoirs import Reservoir
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.tuning.stopping import Grid, sweep
 
 ROUGH, FINE, EXACT = 0.02, 0.001, 0.0

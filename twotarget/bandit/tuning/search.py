@@ -16,7 +16,7 @@ from twotarget.bandit.exact import lifetime, renewal
 from twotarget.bandit.exact.routes import MAX_RENEWAL_HORIZON
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.reservoirs.sketch import sketch
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.tuning.lattice import FINE, ROUGH, Prices, balance, grid, solve, stages
 
 MAX_ROUNDS = 25

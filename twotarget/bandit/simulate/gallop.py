@@ -7,7 +7,7 @@ from twotarget.arrays import Floats, Ints
 from twotarget.bandit.rules.base import NEVER
 from twotarget.bandit.rules.gittins import Tables, hopeful, index
 from twotarget.bandit.simulate.ledger import KNOWN, KNOWN_WINS, PULLS, WINS, reveal
-from twotarget.bandit.simulate.visits import begin, jump, mean_wait, room, spend
+from twotarget.bandit.simulate.strides import begin, jump, mean_wait, room, spend
 from twotarget.compiled import compiled, inlined
 
 MEAN = 4

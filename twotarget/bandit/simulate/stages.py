@@ -8,12 +8,12 @@ from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.anytime import Anytime, first_outgrown, second_outgrown
-from twotarget.bandit.schedule import Schedule
+from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.simulate.effort import outlook
 from twotarget.bandit.simulate.engine import Effort, Engine
 from twotarget.bandit.simulate.jumps import failures_in, until_failure
-from twotarget.bandit.simulate.schedule import REJECT_SECONDS, ROUND_SECONDS, SURVIVOR_SECONDS
 from twotarget.bandit.simulate.screen import Screen, screen
+from twotarget.bandit.simulate.screened import REJECT_SECONDS, ROUND_SECONDS, SURVIVOR_SECONDS
 from twotarget.bandit.world import World
 from twotarget.limits import MAX_HORIZON_BY_RUNS
 

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.rules.gittins import Gittins
 from twotarget.bandit.rules.pools import Index, Pool, Thompson, mean
-from twotarget.bandit.simulate import gittins, leader, plain, scan, thompson, tournament
+from twotarget.bandit.simulate import gallop, leader, plain, scan, thinning, tournament
 from twotarget.bandit.simulate.engine import REGRET, Effort, Engine, joined
 from twotarget.errors import RunError
 from twotarget.limits import MAX_HORIZON_BY_RUNS
@@ -125,7 +125,7 @@ class ByThinning(PoolEngine[Thompson]):
         return isinstance(self.rule, Thompson)
 
     def kernel(self, rng: Generator, pools: Floats, times: Ints, totals: Floats) -> None:
-        thompson.play(rng, pools[0], self.rule.prior, self.world.batch, times, totals[0])
+        thinning.play(rng, pools[0], self.rule.prior, self.world.batch, times, totals[0])
 
 
 class ByLead(PoolEngine[Gittins]):
@@ -140,7 +140,7 @@ class ByLead(PoolEngine[Gittins]):
 
     def kernel(self, rng: Generator, pools: Floats, times: Ints, totals: Floats) -> None:
         rule, end = self.rule, 0 if self.shared else int(times[0])
-        gittins.play(
+        gallop.play(
             rng,
             pools[0],
             rule.tables,

@@ -12,13 +12,13 @@ from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.reservoirs.closed_forms import Beta
+from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.rules.walk import NOTES
-from twotarget.bandit.schedule import Schedule
 from twotarget.bandit.simulate.effort import outlook
 from twotarget.bandit.simulate.engine import Effort, Engine
 from twotarget.bandit.simulate.jumps import failures_in, until_failure
 from twotarget.bandit.simulate.screen import MANY, screen
-from twotarget.bandit.simulate.visits import jump, mean_wait
+from twotarget.bandit.simulate.strides import jump, mean_wait
 from twotarget.compiled import compiled
 from twotarget.limits import MAX_HORIZON_BY_RUNS
 
