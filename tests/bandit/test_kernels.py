@@ -16,6 +16,8 @@ from twotarget.bandit.rules.base import NEVER
 from twotarget.bandit.rules.player import Player
 from twotarget.bandit.simulate import leader, scan, strides, thinning, tournament
 from twotarget.bandit.simulate.engine import FAILURES
+from twotarget.bandit.simulate.streams import each_run, each_run_by, streams
+from twotarget.bandit.simulate.streams import stream as start
 from twotarget.bandit.world import World
 
 PLAIN = {"ucb": baselines.ucb, "kl-ucb": baselines.kl_ucb, "ucb-f": baselines.ucb_f}
@@ -28,14 +30,32 @@ POOLS = {
 }
 
 
+def luck(runs=1):
+    return streams(np.random.default_rng(7), runs)
+
+
 def stream():
-    return np.random.default_rng(7)
+    """A generator of its own, in the state in which a kernel's first run finds its."""
+    return start(luck(), 0)
 
 
-def failures(kernel, *before, horizon, after=(), runs=()):
-    totals = np.empty((*runs, 1, 3))
-    kernel(*before, np.array([horizon, NEVER]), totals, *after)
-    return totals[..., 0, FAILURES]
+def test_each_run_starts_its_own_stream_whatever_came_before():
+    many = luck(3)
+    many.rng.integers(9, size=3, dtype=np.uint32)
+    state = start(many, 2).bit_generator.state
+    assert state["state"]["state"].tolist() == many.seeds[2].tolist()
+    assert not state["has_uint32"]
+
+
+def failures(kernel, pools, horizon, *rest, rule=None):
+    totals, times = np.empty((*pools.shape[:-1], 1, 3)), np.array([horizon, NEVER])
+    if rule:
+        each_run_by(
+            kernel, rule.formula, rule.level, luck(), pools, times, totals, (rule.constants, *rest)
+        )
+    else:
+        each_run(kernel, luck(len(pools)), pools, times, totals, rest)
+    return totals[..., FAILURES].ravel()
 
 
 @pytest.mark.parametrize("name", PLAIN)
@@ -44,21 +64,20 @@ def failures(kernel, *before, horizon, after=(), runs=()):
 def test_index_kernels_make_the_same_choices_on_the_same_luck(name, pool, gradual, batch):
     chances, rule = POOLS[pool], POLICIES[name].factory()
     arrivals = np.arange(len(chances)) ** (1 + gradual) + 1
-    horizon, index = 200 if name == "kl-ucb" else 1000, (rule.formula, rule.level, rule.constants)
-    [expected] = baselines.pool(PLAIN[name], stream(), chances[None], horizon, arrivals, batch)
-    run = (*index, stream(), chances, arrivals, batch)
-    assert failures(tournament.play, *run, horizon=horizon, after=[name == "kl-ucb"]) == expected
+    horizon, run = 200 if name == "kl-ucb" else 1000, (arrivals, batch)
+    expected = baselines.pool(PLAIN[name], stream(), chances[None], horizon, *run)
+    found = failures(tournament.play, chances[None], horizon, *run, name == "kl-ucb", rule=rule)
+    assert found == expected
     if name != "kl-ucb":
-        run = (*index, stream(), chances[None], arrivals, batch)
-        assert failures(scan.play, *run, horizon=horizon, after=[(0,)], runs=[1]) == [expected]
+        assert failures(scan.play, chances[None, None], horizon, *run, (0,), rule=rule) == expected
 
 
 @pytest.mark.parametrize("batch", [1, 40])
 def test_scanned_runs_do_not_disturb_one_another(batch):
     chances, rule = stream().random((5, 100)), POLICIES["ucb"].factory()
     expected = baselines.pool(baselines.ucb, stream(), chances, 3000, batch=batch)
-    run = (rule.formula, rule.level, rule.constants, stream(), chances, np.arange(1, 101), batch)
-    found = failures(scan.play, *run, horizon=3000, after=[scan.blocks(100)], runs=[5])
+    run = np.arange(1, 101), batch, scan.blocks(100)
+    found = failures(scan.play, chances[None], 3000, *run, rule=rule)
     assert (found == expected).all()
 
 
@@ -69,18 +88,18 @@ def assert_same_law(ours, theirs):
 
 @pytest.mark.parametrize("pool", POOLS)
 def test_greedy_by_streaks_has_the_same_law(pool):
-    rng, chances = stream(), POOLS[pool]
-    ours = [
-        failures(leader.greedy, rng, chances, horizon=300, after=[i % 2 * 300]) for i in range(4000)
-    ]
+    rng, chances = np.random.default_rng(0), POOLS[pool]
+    ours = np.ravel(
+        [failures(leader.greedy, np.tile(chances, (3000, 1)), 300, end) for end in (0, 300)]
+    )
     assert_same_law(ours, baselines.pool(baselines.greedy, rng, np.tile(chances, (1500, 1)), 300))
 
 
 @pytest.mark.parametrize("pool", POOLS)
 @pytest.mark.parametrize(("prior", "batch"), [((1.0, 1.0), 1), ((0.3, 4.0), 9), ((2.0, 0.4), 40)])
 def test_thompson_by_thinning_has_the_same_law(pool, prior, batch):
-    rng, chances = stream(), POOLS[pool]
-    ours = [failures(thinning.play, rng, chances, prior, batch, horizon=120) for _ in range(3000)]
+    rng, chances = np.random.default_rng(0), POOLS[pool]
+    ours = failures(thinning.play, np.tile(chances, (5000, 1)), 120, prior, batch)
     assert_same_law(ours, baselines.thompson(rng, np.tile(chances, (1000, 1)), 120, batch, prior))
 
 

@@ -35,7 +35,7 @@ from twotarget.limits import (
 ENGINES: tuple[type[Engine[Any]], ...] = (
     *(ByScreens, ByStages, ByVisits),
     *(pooled.ByLeader, pooled.ByScan, pooled.ByTournament, pooled.ByEveryIndex, pooled.ByThinning),
-    *(pooled.ByLead, InPython),
+    *(pooled.ByGallop, InPython),
 )
 """For each kind of rule, the shortcuts come first, and the last serves every world."""
 

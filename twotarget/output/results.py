@@ -59,15 +59,16 @@ def planned(cells: list[Cell]) -> pd.DataFrame:
     return pd.DataFrame(rows, dtype=object)
 
 
-def _column(name: str, values: Iterable[Any]) -> pd.Series:
+def _column(name: str, values: Iterable[Any]) -> Any:
     """In its type. A missing value is empty, and a supply of `all` stays a word among numbers."""
-    column = pd.Series(list(values), dtype=object)
+    cells = [None if value is None or pd.isna(value) else value for value in values]
     if name in _TEXT:
-        column = column.mask(column.isna(), "")
-    elif name == "supply":
-        sizes = [None if pd.isna(v) else v if v == "all" else int(v) for v in column]
-        return pd.Series(sizes, dtype=object if "all" in column.dropna().tolist() else "Int64")
-    return pd.Series(pd.array(column.mask(column.isna(), None).tolist(), _TYPES[name]))
+        return pd.array([cell or "" for cell in cells], "str")
+    if name == "supply":
+        cells = [cell if cell in (None, "all") else int(cell) for cell in cells]
+        if "all" in cells:
+            return pd.Series(cells, dtype=object)
+    return pd.array(cells, "Int64") if _TYPES[name] == "Int64" else np.array(cells, _TYPES[name])
 
 
 def to_csv(results: pd.DataFrame) -> str:

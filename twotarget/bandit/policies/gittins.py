@@ -14,7 +14,7 @@ from twotarget.bandit.policies.declare import policy
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.base import Search
 from twotarget.bandit.rules.gittins import Gittins, Tables
-from twotarget.bandit.simulate.pooled import ByLead
+from twotarget.bandit.simulate.pooled import ByGallop
 from twotarget.bandit.tuning import indices
 from twotarget.bandit.world import World
 from twotarget.errors import InputError
@@ -49,9 +49,8 @@ def gittins(reservoir: Reservoir, horizon: int, supply: int | None, batch: int) 
 
 
 def _arms_to_try(rule: Gittins, world: World) -> int:
-    def engine(arms: int) -> ByLead:
-        """Shared runs have a stream each, so every size meets the same first arms."""
-        return ByLead(replace(rule, arms=arms), world, world.reservoir, shared=True)
+    def engine(arms: int) -> ByGallop:
+        return ByGallop(replace(rule, arms=arms), world, world.reservoir, shared=False)
 
     def means(arms: int, runs: range) -> Floats:
         rng = np.random.default_rng(runs.start)  # No block of measured runs gets these streams.

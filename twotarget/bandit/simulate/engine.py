@@ -1,6 +1,6 @@
 """What an engine is given, and what it answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
@@ -67,21 +67,17 @@ class Engine(Generic[Kind]):
         totals[:, :, FAILURES] -= floors[:, None] * times[:-1]
         return totals.transpose(1, 2, 0)[np.searchsorted(times, horizons)]
 
-    def groups(self, rng: Generator, size: int, most: int) -> Iterator[tuple[Generator, int]]:
-        """A stream for each group of runs, which is the same however long the last group played."""
-        start = rng.bit_generator.state
+    def drawn(
+        self, rng: Generator, size: int, needed: int, play: Callable[[Floats, Floats], Floats]
+    ) -> tuple[Floats, Floats]:
+        """Draw arms for as many runs at a time as fit in memory, and have them played."""
+        most, parts = 16 * (2**14 // (self.world.supply or needed or 1)) or 1, []
         for done in range(0, size, most):
-            if self.shared:
-                rng.bit_generator.state = start
-                rng.bit_generator.advance(done * _STRIDE)  # type: ignore[attr-defined]
-            yield rng, min(most, size - done)
+            pools, floors = self.world.arms(rng, min(most, size - done), needed)
+            parts.append((play(pools, floors), floors))
+        totals, each_floor = zip(*parts, strict=True)
+        return np.concatenate(totals), np.concatenate(each_floor)
 
-
-_STRIDE = 0x9E3779B97F4A7C15F39CC0605CEDC835
-"""The golden share of PCG64's period, which keeps streams far apart, as numpy's `jumped` does."""
-
-
-def joined(parts: Iterator[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
-    """Groups of runs as one."""
-    totals, floors = zip(*parts, strict=True)
-    return np.concatenate(totals), np.concatenate(floors)
+    def end(self, times: Ints) -> int:
+        """Where a kernel may cut a jump short. In shared runs, that would depend on the times."""
+        return 0 if self.shared else int(times[-2])

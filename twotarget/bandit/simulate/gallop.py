@@ -8,7 +8,7 @@ from twotarget.bandit.rules.base import NEVER
 from twotarget.bandit.rules.gittins import Tables, hopeful, index
 from twotarget.bandit.simulate.ledger import KNOWN, KNOWN_WINS, PULLS, WINS, reveal
 from twotarget.bandit.simulate.strides import begin, jump, mean_wait, room, spend
-from twotarget.compiled import compiled, inlined
+from twotarget.compiled import inlined
 
 MEAN = 4
 """One more row of the ledger: the posterior mean, which only waiting pulls need."""
@@ -45,16 +45,15 @@ def _key(
     return hopeful(tables, rung, successes, known + failed, mean, weight * late)
 
 
-@compiled
 def play(
     rng: Generator,
     pool: Floats,
+    times: Ints,
+    totals: Floats,
     tables: Tables,
     rung_ends: Ints,
     weight: float,
     batch: int,
-    times: Ints,
-    totals: Floats,
     end: int,
 ) -> None:
     """One run."""

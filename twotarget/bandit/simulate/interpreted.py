@@ -12,7 +12,8 @@ from twotarget.bandit.rules.player import NEEDS_ARM, Player, check_number
 from twotarget.bandit.rules.pools import mean
 from twotarget.bandit.simulate import leader
 from twotarget.bandit.simulate.effort import search_size
-from twotarget.bandit.simulate.engine import Effort, Engine, joined
+from twotarget.bandit.simulate.engine import Effort, Engine
+from twotarget.bandit.simulate.streams import stream, streams
 from twotarget.limits import MAX_HORIZON_BY_PULLS, MAX_HORIZON_BY_RUNS, past_limit, too_many_draws
 
 CALL_SECONDS = 1e-6
@@ -42,13 +43,18 @@ class InPython(Engine[Player]):
         return too_long or too_many_draws(self.effort(horizon).draws, MAX_HORIZON_BY_PULLS)
 
     def play(self, times: Ints, rng: Generator, size: int) -> tuple[Floats, Floats]:
-        own = rng.spawn(1)[0]
-        streams = zip(self.groups(rng, size, 1), self.groups(own, size, 1), strict=True)
-        play = _Run.by_streaks if self.rule.by_streaks else _Run.by_pulls
-        return joined(
-            _Run(self, times, luck).play(play, self.rule.make(choices))
-            for (luck, _), (choices, _) in streams
-        )
+        loop = _Run.by_streaks if self.rule.by_streaks else _Run.by_pulls
+
+        def play(pools: Floats, floors: Floats) -> Floats:
+            luck, choices = streams(rng, len(pools)), streams(rng, len(pools))
+            runs = (
+                _Run(self, times, stream(luck, i), pools[i], floors[i]) for i in range(len(pools))
+            )
+            return np.array(
+                [run.play(loop, self.rule.make(stream(choices, i))) for i, run in enumerate(runs)]
+            )
+
+        return self.drawn(rng, size, 0, play)
 
 
 class _Arm:
@@ -66,20 +72,22 @@ class _NoArmLeft(Exception):
 class _Run:
     """The two inner loops are as bare as they can be, since the rest is the user's."""
 
-    def __init__(self, engine: InPython, times: Ints, rng: Generator) -> None:
+    def __init__(
+        self, engine: InPython, times: Ints, rng: Generator, pool: Floats, floor: float
+    ) -> None:
         self.engine, self.world, self.times, self.rng = engine, engine.world, times, rng
-        [self.pool], self.floors = self.world.arms(rng, 1)
+        self.pool, self.floor = pool, float(floor)
         self.unused = iter(self.pool.tolist()) if self.world.supply else self._endless()
         self.arms: dict[int, _Arm] = {}
         self.waiting: list[tuple[int, int]] = []
         self.totals, self.written = np.empty((len(times) - 1, 3)), 0
 
-    def play(self, loop: Any, player: Any) -> tuple[Floats, Floats]:
+    def play(self, loop: Any, player: Any) -> Floats:
         try:
             loop(self, player)
         except _NoArmLeft:
             self._fall_back()
-        return self.totals[None], self.floors
+        return self.totals
 
     def by_pulls(self, player: Any) -> None:
         select, update, find = player.select, player.update, self.arms.get
@@ -145,7 +153,7 @@ class _Run:
 
     def _sums(self) -> tuple[int, int, float]:
         """The pulls, failures and regret so far."""
-        floor, arms = float(self.floors[0]), self.arms.values()
+        floor, arms = self.floor, self.arms.values()
         lost = sum([arm.failures for arm in arms])
         regret = sum([(arm.successes + arm.failures) * (arm.chance - floor) for arm in arms])
         return lost + sum([arm.successes for arm in arms]), lost, regret
@@ -153,7 +161,7 @@ class _Run:
     def _write(self, playing: _Arm | None = None, pulls: int = 0, failed: bool = False) -> None:
         """Write down the next time, which may fall within a streak that is not yet counted."""
         _, lost, regret = self._sums()
-        regret += pulls * (playing.chance - self.floors[0]) if playing else 0
+        regret += pulls * (playing.chance - self.floor) if playing else 0
         self.totals[self.written] = regret, len(self.arms), lost + failed
         self.written += 1
 
@@ -177,5 +185,5 @@ class _Run:
         counts = [(arm.successes, arm.successes + arm.failures) for arm in self.arms.values()]
         records, clock = np.ascontiguousarray(np.transpose(counts)), (*self._sums(), self.written)
         log = self.times, self.totals, int(self.rng.integers(2**62))
-        setting = self.floors[0], records, prior, self.world.batch
+        setting = self.floor, records, prior, self.world.batch
         leader.take_over(self.rng, self.pool, *setting, clock, log, 0)

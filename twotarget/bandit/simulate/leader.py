@@ -56,7 +56,6 @@ def follow(
 take_over = compiled(follow)
 
 
-@compiled
 def greedy(rng: Generator, pool: Floats, times: Ints, totals: Floats, end: int) -> None:
     """Each arm in turn until one has succeeded and all have been tried, and then the leader."""
     arms, (log, clock) = len(pool), begin(rng, times, totals)

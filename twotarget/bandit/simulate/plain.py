@@ -8,23 +8,22 @@ from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.rules.pools import Formula, first_highest, highest, key, value
+from twotarget.bandit.simulate.engine import ARMS, REGRET
 from twotarget.bandit.simulate.ledger import KNOWN, PULLS, WINS, reveal, shown, write
-from twotarget.compiled import compiled
 
 
-@compiled
 def play(
     formula: Formula,
     level_at: Callable[..., float],
-    constants: Any,
     rng: Generator,
     pool: Floats,
-    batch: int,
     times: Ints,
     totals: Floats,
+    constants: Any,
+    batch: int,
     still: bool,
-) -> int:
-    """One run. Gives the pull at which an index was not a number, or 0.
+) -> None:
+    """One run. If an index is not a number, so is the last regret, and the arms hold the pull.
 
     If the index is `still`, it changes only with an arm's record.
     """
@@ -42,7 +41,8 @@ def play(
             keys[arm] = key(value(formula(successes[arm], pulls[arm], level, constants), level))
             arm = first_highest(keys)
         if arm < 0:
-            return t
+            totals[-1, REGRET], totals[-1, ARMS] = np.nan, t
+            return
 
         if ledger[KNOWN, arm] == pulls[arm]:
             waiting[count], count = arm, count + 1
@@ -59,4 +59,3 @@ def play(
         if t == times[written]:
             write(totals[written], pool, ledger)
             written += 1
-    return 0

@@ -13,17 +13,15 @@ from twotarget.arrays import Floats, Ints
 from twotarget.bandit.rules.gittins import Gittins
 from twotarget.bandit.rules.pools import Index, Pool, Thompson, mean
 from twotarget.bandit.simulate import gallop, leader, plain, scan, thinning, tournament
-from twotarget.bandit.simulate.engine import REGRET, Effort, Engine, joined
+from twotarget.bandit.simulate.engine import ARMS, REGRET, Effort, Engine
+from twotarget.bandit.simulate.streams import Streams, each_run, each_run_by, streams
 from twotarget.errors import RunError
 from twotarget.limits import MAX_HORIZON_BY_RUNS
 
 Kind = TypeVar("Kind", bound=Pool)
 
-ARM_SECONDS = 3e-8
+ARM_SECONDS = 2e-8
 """To draw an arm and set it up."""
-
-CALL_SECONDS = 3e-5
-"""To enter a kernel from Python."""
 
 
 class PoolEngine(Engine[Kind]):
@@ -31,49 +29,43 @@ class PoolEngine(Engine[Kind]):
     look_seconds: ClassVar[float] = 0
     """What each arm of the pool adds to a pull."""
 
-    def kernel(self, rng: Generator, pools: Floats, times: Ints, totals: Floats) -> None:
-        """Fill in the totals of a group of runs."""
+    def kernel(self, luck: Streams, pools: Floats, times: Ints, totals: Floats) -> None:
+        """Fill in the runs' totals, with regret against each pool's best."""
         raise NotImplementedError
 
-    def together(self, arms: int) -> int:
-        """The runs in a group."""
-        return 1
+    def steps(self, horizon: int) -> float:
+        return horizon
 
     def effort(self, horizon: int) -> Effort:
-        each = self.pull_seconds + self.rule.arms * self.look_seconds
-        return Effort(horizon, horizon * each + self._setting_up())
-
-    def _setting_up(self) -> float:
-        arms = self.rule.arms
-        return (self.world.supply or arms) * ARM_SECONDS + CALL_SECONDS / self.together(arms)
+        steps, arms = self.steps(horizon), self.rule.arms
+        setting_up = (10 + (self.world.supply or arms)) * ARM_SECONDS
+        return Effort(steps, steps * (self.pull_seconds + arms * self.look_seconds) + setting_up)
 
     def play(self, times: Ints, rng: Generator, size: int) -> tuple[Floats, Floats]:
         world, arms = self.world, self.rule.arms
-        luck = world.shortfall(arms) - world.shortfall(world.supply)
 
-        def group(rng: Generator, runs: int) -> tuple[Floats, Floats]:
-            chances, floors = world.arms(rng, runs, arms)
-            totals = np.empty((runs, len(times) - 1, 3))
-            self.kernel(rng, np.ascontiguousarray(chances[:, :arms]), times, totals)
-            return totals, floors
+        def play(chances: Floats, floors: Floats) -> Floats:
+            totals = np.zeros((len(chances), len(times) - 1, 3))
+            pools = np.ascontiguousarray(chances[:, :arms])
+            self.kernel(streams(rng, len(pools)), pools, times, totals)
+            return totals
 
-        totals, floors = joined(group(*p) for p in self.groups(rng, size, self.together(arms)))
-        totals[:, :, REGRET] += luck * times[:-1]
+        totals, floors = self.drawn(rng, size, arms, play)
+        totals[:, :, REGRET] += (world.shortfall(arms) - world.shortfall(world.supply)) * times[:-1]
         return totals, floors
 
 
 class ByLeader(PoolEngine[Index]):
-    max_horizon = MAX_HORIZON_BY_RUNS
+    max_horizon, pull_seconds = MAX_HORIZON_BY_RUNS, leader.STEP_SECONDS
 
     def serves(self) -> bool:
         return isinstance(self.rule, Index) and self.rule.formula is mean and self.world.batch == 1
 
-    def effort(self, horizon: int) -> Effort:
-        steps = leader.steps(self.rule.arms, horizon)
-        return Effort(steps, steps * leader.STEP_SECONDS + self._setting_up())
+    def steps(self, horizon: int) -> float:
+        return leader.steps(self.rule.arms, horizon)
 
-    def kernel(self, rng: Generator, pools: Floats, times: Ints, totals: Floats) -> None:
-        leader.greedy(rng, pools[0], times, totals[0], 0 if self.shared else int(times[0]))
+    def kernel(self, luck: Streams, pools: Floats, times: Ints, totals: Floats) -> None:
+        each_run(leader.greedy, luck, pools, times, totals, (self.end(times),))
 
 
 class ByScan(PoolEngine[Index]):
@@ -83,14 +75,15 @@ class ByScan(PoolEngine[Index]):
         exact = isinstance(self.rule, Index) and self.rule.terms == "exact"
         return exact and self.rule.arms <= scan.MAX_ARMS
 
-    def together(self, arms: int) -> int:
-        """As many as the processor's first cache holds."""
-        return min(16, 2048 // arms)
-
-    def kernel(self, rng: Generator, pools: Floats, times: Ints, totals: Floats) -> None:
-        rule, arms = self.rule, pools.shape[1]
-        run = rng, pools, rule.arrivals, self.world.batch, times, totals
-        scan.play(rule.formula, rule.level, rule.constants, *run, scan.blocks(arms))
+    def kernel(self, luck: Streams, pools: Floats, times: Ints, totals: Floats) -> None:
+        """Runs go in groups, as large as the processor's first cache holds, and then the rest."""
+        rule, together = self.rule, min(16, 2048 // self.rule.arms)
+        rest = rule.constants, rule.arrivals, self.world.batch, scan.blocks(rule.arms)
+        whole = len(pools) // together * together
+        for part, runs in ((slice(whole), together), (slice(whole, None), len(pools) - whole or 1)):
+            groups, sums = (x[part].reshape(-1, runs, *x.shape[1:]) for x in (pools, totals))
+            own = luck._replace(seeds=luck.seeds[part])
+            each_run_by(scan.play, rule.formula, rule.level, own, groups, times, sums, rest)
 
 
 class ByTournament(PoolEngine[Index]):
@@ -99,10 +92,10 @@ class ByTournament(PoolEngine[Index]):
     def serves(self) -> bool:
         return isinstance(self.rule, Index) and self.rule.terms in ("exact", "tangent")
 
-    def kernel(self, rng: Generator, pools: Floats, times: Ints, totals: Floats) -> None:
+    def kernel(self, luck: Streams, pools: Floats, times: Ints, totals: Floats) -> None:
         rule = self.rule
-        run = rng, pools[0], rule.arrivals, self.world.batch, times, totals[0]
-        tournament.play(rule.formula, rule.level, rule.constants, *run, rule.terms == "tangent")
+        rest = rule.constants, rule.arrivals, self.world.batch, rule.terms == "tangent"
+        each_run_by(tournament.play, rule.formula, rule.level, luck, pools, times, totals, rest)
 
 
 class ByEveryIndex(PoolEngine[Index]):
@@ -111,11 +104,12 @@ class ByEveryIndex(PoolEngine[Index]):
     def serves(self) -> bool:
         return isinstance(self.rule, Index)
 
-    def kernel(self, rng: Generator, pools: Floats, times: Ints, totals: Floats) -> None:
+    def kernel(self, luck: Streams, pools: Floats, times: Ints, totals: Floats) -> None:
         rule = self.rule
-        run = rng, pools[0], self.world.batch, times, totals[0], rule.terms == "still"
-        if pull := plain.play(rule.formula, rule.level, rule.with_luck(rng), *run):
-            raise RunError(f"an arm's index is not a number at pull {pull}")
+        rest = rule.with_luck(luck.rng), self.world.batch, rule.terms == "still"
+        each_run_by(plain.play, rule.formula, rule.level, luck, pools, times, totals, rest)
+        for pull in totals[np.isnan(totals[:, -1, REGRET]), -1, ARMS]:
+            raise RunError(f"an arm's index is not a number at pull {pull:.0f}")
 
 
 class ByThinning(PoolEngine[Thompson]):
@@ -124,30 +118,21 @@ class ByThinning(PoolEngine[Thompson]):
     def serves(self) -> bool:
         return isinstance(self.rule, Thompson)
 
-    def kernel(self, rng: Generator, pools: Floats, times: Ints, totals: Floats) -> None:
-        thinning.play(rng, pools[0], self.rule.prior, self.world.batch, times, totals[0])
+    def kernel(self, luck: Streams, pools: Floats, times: Ints, totals: Floats) -> None:
+        each_run(thinning.play, luck, pools, times, totals, (self.rule.prior, self.world.batch))
 
 
-class ByLead(PoolEngine[Gittins]):
+class ByGallop(PoolEngine[Gittins]):
+    pull_seconds = 1.5e-7
+
     def serves(self) -> bool:
         return isinstance(self.rule, Gittins)
 
-    def effort(self, horizon: int) -> Effort:
-        steps = min(
-            horizon, 5 * horizon**0.7 + (self.world.batch > 1) * horizon / self.world.batch**0.3
-        )
-        return Effort(steps, steps * 1.5e-7 + self._setting_up())
+    def steps(self, horizon: int) -> float:
+        batch = self.world.batch
+        return min(horizon, 5 * horizon**0.7 + (batch > 1) * horizon / batch**0.5)
 
-    def kernel(self, rng: Generator, pools: Floats, times: Ints, totals: Floats) -> None:
-        rule, end = self.rule, 0 if self.shared else int(times[0])
-        gallop.play(
-            rng,
-            pools[0],
-            rule.tables,
-            rule.rung_ends,
-            rule.weight,
-            self.world.batch,
-            times,
-            totals[0],
-            end,
-        )
+    def kernel(self, luck: Streams, pools: Floats, times: Ints, totals: Floats) -> None:
+        rule = self.rule
+        rest = rule.tables, rule.rung_ends, rule.weight, self.world.batch, self.end(times)
+        each_run(gallop.play, luck, pools, times, totals, rest)

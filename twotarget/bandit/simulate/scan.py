@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -9,7 +10,6 @@ from numpy.random import Generator
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.rules.pools import Formula
 from twotarget.bandit.simulate.ledger import KNOWN, PULLS, UNSEEN, WINS, reveal, terms_of, write
-from twotarget.compiled import compiled
 
 MAX_ARMS = 1024
 ARM_BITS = 2**11 - 1
@@ -21,17 +21,16 @@ def blocks(arms: int) -> tuple[int, ...]:
     return (0,) * (1 << ((arms - 1) // LANES).bit_length())
 
 
-@compiled
 def play(
     formula: Formula,
     level_at: Callable[..., float],
-    constants: tuple[float, ...],
     rng: Generator,
     pools: Floats,
-    arrivals: Ints,
-    batch: int,
     times: Ints,
     totals: Floats,
+    constants: Any,
+    arrivals: Ints,
+    batch: int,
     blocks: tuple[int, ...],
 ) -> None:
     """A few runs, which take turns so that the processor can overlap them."""

@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.simulate.ledger import KNOWN, PULLS, WINS, reveal, write
-from twotarget.compiled import compiled, inlined
+from twotarget.compiled import inlined
 
 A, B, LOG_BETA, SLOPE, SPAN, HAZARD = range(6)
 """An arm's posterior Beta(A, B), and its envelope."""
@@ -81,14 +81,13 @@ def _learn(arms: Floats, ledger: Floats, arm: int, prior: tuple[float, float]) -
     reveal(ledger, arm)
 
 
-@compiled
 def play(
     rng: Generator,
     pool: Floats,
-    prior: tuple[float, float],
-    batch: int,
     times: Ints,
     totals: Floats,
+    prior: tuple[float, float],
+    batch: int,
 ) -> None:
     """One run. An arm that awaits results sets no alarm past the batch, as its law will change."""
     size = len(pool)

@@ -16,7 +16,7 @@ from numpy.random import Generator
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.rules.pools import Formula, value
 from twotarget.bandit.simulate.ledger import KNOWN, PULLS, UNSEEN, WINS, reveal, shown, write
-from twotarget.compiled import compiled, inlined
+from twotarget.compiled import inlined
 
 SUCCESSES, SIZE, INDEX, SLOPE, LEVEL = range(5)
 """What the tournament knows of an arm: its record as shown, and its index at some level."""
@@ -68,17 +68,16 @@ def _replay(
         node //= 2
 
 
-@compiled
 def play(
     formula: Formula,
     level_at: Callable[..., float],
-    constants: Any,
     rng: Generator,
     pool: Floats,
-    arrivals: Ints,
-    batch: int,
     times: Ints,
     totals: Floats,
+    constants: Any,
+    arrivals: Ints,
+    batch: int,
     rising: bool,
 ) -> None:
     """One run. `rising` says that a success never lowers an index."""

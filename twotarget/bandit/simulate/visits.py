@@ -16,13 +16,14 @@ from twotarget.bandit.rules.schedule import Scheduled
 from twotarget.bandit.rules.walk import NOTES, Walk
 from twotarget.bandit.simulate import leader
 from twotarget.bandit.simulate.effort import outlook
-from twotarget.bandit.simulate.engine import Effort, Engine, joined
+from twotarget.bandit.simulate.engine import Effort, Engine
 from twotarget.bandit.simulate.leader import follow
+from twotarget.bandit.simulate.streams import Streams, stream, streams
 from twotarget.bandit.simulate.strides import begin, jump, mean_wait, new_arm, room, spend
 from twotarget.compiled import compiled
 from twotarget.limits import MAX_HORIZON_BY_PULLS, MAX_HORIZON_BY_RUNS, past_limit, too_many_draws
 
-STEP_SECONDS, ARM_SECONDS, CALL_SECONDS = 5e-8, 1e-8, 2e-5
+STEP_SECONDS, ARM_SECONDS = 5e-8, 1e-8
 
 
 class ByVisits(Engine[Walk]):
@@ -41,7 +42,7 @@ class ByVisits(Engine[Walk]):
         if world.supply:
             steps += leader.steps(world.supply, horizon // world.batch)
         seconds = steps * STEP_SECONDS + (world.supply or 0) * ARM_SECONDS
-        return Effort(steps, seconds + self.shared * CALL_SECONDS)
+        return Effort(steps, seconds)
 
     def obstacle(self, horizon: int) -> str | None:
         if self.world.supply:  # If no arm is any good, the lead changes at every pull.
@@ -53,14 +54,11 @@ class ByVisits(Engine[Walk]):
         rule, world, last = self.rule, self.world, int(times[-2])
         steps = rule.watch, rule.rank, rule.recalls, rule.data(last)
         setting = world.reservoir.urn(), world.batch, self.told.fitted(), times
-        end = 0 if self.shared else last
 
-        def group(rng: Generator, runs: int) -> tuple[Floats, Floats]:
-            pools, floors = world.arms(rng, runs)
-            return _walk(*steps, rng, pools, floors, *setting, end), floors
+        def play(pools: Floats, floors: Floats) -> Floats:
+            return _walk(*steps, streams(rng, len(pools)), pools, floors, *setting, self.end(times))
 
-        most = 1 if self.shared else 1 + 2**18 // (world.supply or 1)
-        return joined(group(*part) for part in self.groups(rng, size, most))
+        return self.drawn(rng, size, 0, play)
 
 
 @compiled
@@ -69,7 +67,7 @@ def _walk(
     rank: Callable[..., float],
     recalls: Callable[..., bool],
     data: Any,
-    rng: Generator,
+    luck: Streams,
     pools: Floats,
     floors: Floats,
     urn: Urn,
@@ -82,6 +80,7 @@ def _walk(
     supply, count = pools.shape[1], len(times) - 1
     totals = np.empty((len(pools), count, 3))
     for run in range(len(pools)):
+        rng = stream(luck, run)
         (log, clock), tried = begin(rng, times, totals[run]), 0
         notes, records = np.zeros(NOTES), np.zeros((2, supply), np.int64)
         bench, best = [(np.inf, 0, 0.0, 0, 0)], np.inf  # A heap of the arms that were left.

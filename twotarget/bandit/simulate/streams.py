@@ -1,0 +1,66 @@
+"""A stream of luck for each run, so that no run depends on how long the one before it played.
+
+Making a generator costs as much as a short run. So one serves them all, and its state is set anew.
+"""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import SFC64, Generator
+from numpy.typing import NDArray
+
+from twotarget.arrays import Floats, Ints
+from twotarget.compiled import compiled, inlined
+
+WORDS = 4
+"""In SFC64's state. One more follows, which buffers half a draw."""
+
+
+class Streams(NamedTuple):
+    rng: Generator
+    state: NDArray[np.uint64]
+    """A view of the generator's own memory."""
+
+    seeds: NDArray[np.uint64]
+
+
+def streams(source: Generator, runs: int) -> Streams:
+    bits = SFC64(0)
+    state = (ctypes.c_uint64 * (WORDS + 1)).from_address(bits.ctypes.state_address)
+    seeds = source.bit_generator.random_raw((runs, WORDS))
+    return Streams(Generator(bits), np.ctypeslib.as_array(state), seeds)
+
+
+@inlined
+def stream(luck: Streams, run: int) -> Generator:
+    """The generator, at the start of this run's stream."""
+    for word in range(WORDS):
+        luck.state[word] = luck.seeds[run, word]
+    luck.state[WORDS] = 0
+    return luck.rng
+
+
+@compiled
+def each_run(
+    play: Callable[..., None], luck: Streams, pools: Floats, times: Ints, totals: Floats, rest: Any
+) -> None:
+    for run in range(len(pools)):
+        play(stream(luck, run), pools[run], times, totals[run], *rest)
+
+
+@compiled
+def each_run_by(
+    play: Callable[..., None],
+    formula: Callable[..., Any],
+    level: Callable[..., float],
+    luck: Streams,
+    pools: Floats,
+    times: Ints,
+    totals: Floats,
+    rest: Any,
+) -> None:
+    """The same for a kernel that has an index compiled in."""
+    for run in range(len(pools)):
+        play(formula, level, stream(luck, run), pools[run], times, totals[run], *rest)
