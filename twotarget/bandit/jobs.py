@@ -1,9 +1,9 @@
 """A rule in a world, as a job: the first engine that serves the pair does the work."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.random import Generator
@@ -16,7 +16,7 @@ from twotarget.bandit.rules.base import Curve, Rule, Search
 from twotarget.bandit.rules.schedule import Schedule, Scheduled
 from twotarget.bandit.simulate import pooled
 from twotarget.bandit.simulate.effort import search_size
-from twotarget.bandit.simulate.engine import Engine
+from twotarget.bandit.simulate.engine import Effort, Engine
 from twotarget.bandit.simulate.interpreted import InPython
 from twotarget.bandit.simulate.screened import ByScreens
 from twotarget.bandit.simulate.stages import ByStages
@@ -40,6 +40,8 @@ ENGINES: tuple[type[Engine[Any]], ...] = (
 """For each kind of rule, the shortcuts come first, and the last serves every world."""
 
 RANGE_SECONDS = 0.2
+
+Known = TypeVar("Known")
 
 
 @dataclass(frozen=True)
@@ -122,11 +124,11 @@ class PlayJob(BanditJob):
             return self._exact(horizon).seconds + RANGE_SECONDS * bool(
                 self.world.reservoir.resamples
             )
-        return self.engine.effort(horizon).seconds
+        return self._effort(horizon).seconds
 
     def block_seconds(self, horizon: int) -> tuple[float, float]:
         # All the times within one told horizon get blocks of one size, and so share their runs.
-        return self.engine.effort(max(horizon, self.span))[1:]
+        return self._effort(max(horizon, self.span))[1:]
 
     def exact(self, horizons: Sequence[int]) -> Floats:
         return np.array([self._ranged(n, *self._exact(n).values()) for n in horizons])
@@ -140,13 +142,20 @@ class PlayJob(BanditJob):
         return np.concatenate([self.engine.sample([n], rng, size) for n in horizons])
 
     def _exact(self, horizon: int) -> Exact:
-        if horizon not in self._exacts:
-            assert isinstance(self.rule, Schedule)
-            self._exacts[horizon] = Exact(self.rule, self.world.reservoir, horizon)
-        return self._exacts[horizon]
+        assert isinstance(self.rule, Schedule)
+        return self._once(Exact, self.rule, self.world.reservoir, horizon)
+
+    def _effort(self, horizon: int) -> Effort:
+        return self._once(self.engine.effort, horizon)
+
+    def _once(self, function: Callable[..., Known], *arguments: Any) -> Known:
+        """The plan and the runner ask the same things many times. The horizon comes last."""
+        if (question := (function.__name__, arguments[-1])) not in self._answers:
+            self._answers[question] = function(*arguments)
+        return self._answers[question]
 
     @cached_property
-    def _exacts(self) -> dict[int, Exact]:
+    def _answers(self) -> dict[tuple[str, int], Any]:
         return {}
 
 

@@ -16,6 +16,8 @@ from twotarget.registry import Within, canonical
 MAX_REPLICATES = 10**7
 DEFAULT_REPLICATES = 1000
 
+Replicates = Annotated[int, Within(1, MAX_REPLICATES)]
+Precision = Annotated[float, Within(1e-9, 1)]
 Seed = Annotated[int, Within(-1e40, 1e40)]
 
 
@@ -79,23 +81,21 @@ class Settings:
     @classmethod
     def of(cls, config: Config) -> "Settings":
         def read(key: str, default: object, kind: Any) -> Any:
-            return values.convert(config.node(key, str(default)), kind)
+            return values.convert(config.nodes[key], kind) if key in config.nodes else default
 
-        precision, replicates = None, DEFAULT_REPLICATES
-        if "precision" in config.nodes:
-            precision = read("precision", None, Annotated[float, Within(1e-9, 1)])
-            replicates = MAX_REPLICATES
+        precision = read("precision", None, Precision)
+        replicates = MAX_REPLICATES if precision else DEFAULT_REPLICATES
         method = config.node("method", "auto")
         methods = values.each(method, Literal["auto", "exact", "simulate"])
         return cls(
             config.horizons(),
             methods,
             len(methods) > 1 or isinstance(method.value, list),
-            read("replicates", replicates, Annotated[int, Within(1, MAX_REPLICATES)]),
+            read("replicates", replicates, Replicates),
             precision,
             read("seed", 0, Seed),
             read("plot", "regret", Plot),
-            read("x", None, str) if "x" in config.nodes else None,
+            read("x", None, str),
         )
 
     def record(self) -> dict[str, object]:

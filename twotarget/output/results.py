@@ -31,6 +31,7 @@ _TYPES = (
     | dict.fromkeys(_TEXT, "str")
     | {"horizon": "int64"}
 )
+_STRING = pd.api.types.pandas_dtype("str")
 
 # A spreadsheet would run text that opens like a formula. An apostrophe in front keeps it text.
 _FORMULA = re.compile(r"^(?='*[=+\-@\t\r])")
@@ -63,12 +64,16 @@ def _column(name: str, values: Iterable[Any]) -> Any:
     """In its type. A missing value is empty, and a supply of `all` stays a word among numbers."""
     cells = [None if value is None or pd.isna(value) else value for value in values]
     if name in _TEXT:
-        return pd.array([cell or "" for cell in cells], "str")
+        return pd.array([cell or "" for cell in cells], _STRING)
     if name == "supply":
         cells = [cell if cell in (None, "all") else int(cell) for cell in cells]
         if "all" in cells:
             return pd.Series(cells, dtype=object)
-    return pd.array(cells, "Int64") if _TYPES[name] == "Int64" else np.array(cells, _TYPES[name])
+    if _TYPES[name] != "Int64":
+        return np.array(cells, _TYPES[name])
+    # Several times quicker than pd.array, which a small call would notice.
+    known = np.array([cell or 0 for cell in cells], np.int64)
+    return pd.arrays.IntegerArray(known, np.array([cell is None for cell in cells]))
 
 
 def to_csv(results: pd.DataFrame) -> str:

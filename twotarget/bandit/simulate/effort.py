@@ -33,7 +33,7 @@ class Outlook(NamedTuple):
 @lru_cache(maxsize=256)
 def outlook(schedule: Schedule, reservoir: Reservoir, horizon: int) -> Outlook:
     """Given θ, tests at ages far apart are taken to be independent."""
-    from scipy.special import betaincc
+    from scipy.special import betainc
 
     tests = schedule.within(horizon)
     if not len(tests):
@@ -42,8 +42,8 @@ def outlook(schedule: Schedule, reservoir: Reservoir, horizon: int) -> Outlook:
     ages = np.unique(last >> np.arange(last.bit_length())).astype(float)
     due = np.searchsorted(tests.deadlines, ages)
     fatal = tests.failures[due, None]
-    weights, chances = _strata(reservoir, last)
-    passes = betaincc(fatal, np.maximum(ages[:, None] - fatal + 1, 1e-300), chances)
+    weights, chances = _strata(reservoir, last, 0.01 / horizon)
+    passes = betainc(np.maximum(ages[:, None] - fatal + 1, 1e-300), fatal, 1 - chances)
     passes[ages < fatal[:, 0]] = 1
     # Neighbouring ages are far from independent, so each earlier test counts by half.
     earlier = np.where((np.diff(due) > 0)[:, None], np.sqrt(passes[:-1]), 1)
@@ -58,11 +58,11 @@ def outlook(schedule: Schedule, reservoir: Reservoir, horizon: int) -> Outlook:
     return Outlook(ages, reaching, reaching * met**0.7 - np.diff(reaching, append=0))
 
 
-def _strata(reservoir: Reservoir, pulls: int) -> tuple[Floats, Floats]:
-    """A few dozen weights and chances of failure, finer towards the top."""
+def _strata(reservoir: Reservoir, pulls: int, least: float) -> tuple[Floats, Floats]:
+    """A few dozen weights and chances of failure, finer towards the top's `least` share."""
     nodes = reservoir.nodes(pulls, 1)
     weights = np.exp(nodes.log_weight)
-    strata = (-3 * np.log(np.clip(np.cumsum(weights), 1e-14, 1))).astype(int)
+    strata = (-3 * np.log(np.clip(np.cumsum(weights), least, 1))).astype(int)
     mass = np.bincount(strata, weights).astype(float)
     failure = np.bincount(strata, weights * nodes.failure)
     return mass[mass > 0], np.minimum(failure[mass > 0] / mass[mass > 0], 1)

@@ -17,7 +17,7 @@ from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.schedule import Schedule
 
 BUCKETS = 2**14
-BATCH = 2**15
+BATCH = 2**16
 """Arms drawn at a time, so that they fit the processor's cache."""
 
 MANY = 2048
