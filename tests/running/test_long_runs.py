@@ -192,7 +192,7 @@ def test_a_cluster_gives_the_same_bytes_although_a_worker_dies(start, cluster):
     os.kill(players()[-1], signal.SIGKILL)
     Path("hold").unlink()
     assert process.wait(timeout=60) == 0, process.stderr.read()
-    assert process.pid not in players()
+    assert players().count(process.pid) == 1  # It only tried the class out.
     assert Path("out/x.csv").read_text() == expected
 
 

@@ -74,7 +74,9 @@ class Sheet:
             if not chunk.empty:
                 self._check_shape(chunk)
                 chunk.index += self.header_row + 1
-                yield chunk[(chunk.to_numpy() != "").any(axis=1)]
+                yield (
+                    chunk if all(chunk[0].tolist()) else chunk[(chunk.to_numpy() != "").any(axis=1)]
+                )
 
     def _check_shape(self, chunk: Any) -> None:
         """A stray delimiter shifts a row into the spare column, and a stray quote swallows rows."""
@@ -84,7 +86,8 @@ class Sheet:
 
         # If the first row overflows even the spare column, pandas makes its first cells an index.
         overflowed = not isinstance(chunk.index[0], int | np.integer)
-        for row in [0] if overflowed else chunk.index[chunk[len(self.headings)] != ""]:
+        spare = chunk[len(self.headings)].to_numpy().astype(bool)
+        for row in [0] if overflowed else chunk.index[spare]:
             fix = f'put quotes around any that hold "{self.delimiter}"'
             raise refuse(row, f"more cells than the header; {fix}")
         swallowed = re.compile(rf"{re.escape(self.delimiter)}[\d.,]+%?\n")

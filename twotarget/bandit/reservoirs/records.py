@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from twotarget.arrays import Floats
 
@@ -21,9 +22,7 @@ class Records:
     @classmethod
     def of(cls, successes: Floats, trials: Floats) -> "Records":
         """Items with no trials say nothing, and are left out."""
-        pairs = np.empty(len(trials), complex)
-        pairs.real, pairs.imag = trials, successes
-        pairs.sort()  # So that no sum depends on the order of the rows.
+        pairs = _sorted(successes, trials)  # So that no sum depends on the order of the rows.
         pairs = pairs[np.searchsorted(pairs.real, 0, side="right") :]
         width = 0.2
         parts = [
@@ -66,6 +65,19 @@ class Records:
 def angle(rates: Floats) -> Floats:
     """arcsin √θ, on which a given number of trials tells rates apart equally well everywhere."""
     return np.arcsin(np.sqrt(rates))
+
+
+def _sorted(successes: Floats, trials: Floats) -> NDArray[np.complex128]:
+    """trials + i·successes. Small whole counts fit one float, and those sort ten times faster."""
+    pairs = np.empty(len(trials), complex)
+    if trials.max() < 2**26 and (successes == np.floor(successes)).all():
+        packed = np.sort(trials * 2**26 + successes)
+        pairs.real = np.floor(packed / 2**26)
+        pairs.imag = packed - pairs.real * 2**26
+    else:
+        pairs.real, pairs.imag = trials, successes
+        pairs.sort()
+    return pairs
 
 
 def _pooled(records: Floats, width: float) -> Floats:

@@ -65,6 +65,10 @@ class Index(Pool):
     growth: float | None = None
     """If set, a new arm joins whenever fewer than t to this power have been tried."""
 
+    @property
+    def arm_bits(self) -> int:
+        return (1 << self.arms.bit_length()) - 1
+
     def with_luck(self, rng: Generator) -> tuple[Any, ...]:
         return (*self.constants, rng) if self.random else self.constants
 
@@ -87,39 +91,41 @@ def value(terms: Terms, level: float) -> float:
     return terms[0] + terms[1] * math.sqrt(level) + terms[2] * level
 
 
+@inlined
+def key(index: float, arm: int, arm_bits: int) -> int:
+    """An integer that orders as the index does, with the arm in place of its last few digits.
+
+    Unlike floats, these are compared in vector form, and the highest says whose it is.
+    """
+    bits = int(np.float64(index).view(np.int64))
+    ordered = NOT_A_NUMBER if index != index else bits ^ ((bits >> 63) & NOT_A_NUMBER)
+    return (ordered | arm_bits) - arm
+
+
+@inlined
+def owner(key: int, arm_bits: int) -> int:
+    """The key's arm, or −1 if its index is not a number."""
+    return -1 if key | arm_bits == NOT_A_NUMBER else ~key & arm_bits
+
+
+@inlined
 def highest(
-    formula: Formula, level: float, constants: Any, successes: Floats, pulls: Floats, keys: Ints
+    formula: Formula, level: float, constants: Any, successes: Floats, pulls: Floats, arm_bits: int
 ) -> int:
-    """The arm of highest index, or −1 if one is not a number. `keys` is room to work in."""
-    for arm in range(len(keys)):
-        keys[arm] = key(value(formula(successes[arm], pulls[arm], level, constants), level))
-    return first_highest(keys)
+    top = -NOT_A_NUMBER
+    for arm in range(len(pulls)):
+        index = value(formula(successes[arm], pulls[arm], level, constants), level)
+        top = max(top, key(index, arm, arm_bits))
+    return owner(top, arm_bits)
 
 
 _highest = compiled(highest)
 
 
 def choose(rule: Index, successes: Floats, pulls: Floats, time: int, rng: Generator) -> int:
-    """The same for one decision, from Python."""
-    level, keys = rule.level(time, rule.constants), np.empty(len(pulls), np.int64)
-    return _highest(rule.formula, level, rule.with_luck(rng), successes, pulls, keys)
-
-
-@inlined
-def key(index: float) -> int:
-    """An integer that orders as the index does. Unlike floats, these compare in vector form."""
-    bits = np.float64(index).view(np.int64)
-    return NOT_A_NUMBER if index != index else bits ^ ((bits >> 63) & NOT_A_NUMBER)  # type: ignore[return-value]
-
-
-@inlined
-def first_highest(keys: Ints) -> int:
-    top, first = -NOT_A_NUMBER, len(keys)
-    for arm in range(len(keys)):
-        top = max(top, keys[arm])
-    for arm in range(len(keys)):
-        first = min(first, arm if keys[arm] == top else len(keys))
-    return -1 if top == NOT_A_NUMBER else first
+    """The arm of highest index, or −1 if one is not a number."""
+    level, constants = rule.level(time, rule.constants), rule.with_luck(rng)
+    return _highest(rule.formula, level, constants, successes, pulls, rule.arm_bits)
 
 
 @inlined

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
-from twotarget.bandit.rules.pools import Formula, first_highest, highest, key, value
+from twotarget.bandit.rules.pools import Formula, highest, key, owner, value
 from twotarget.bandit.simulate.engine import ARMS, REGRET
 from twotarget.bandit.simulate.ledger import KNOWN, PULLS, WINS, reveal, shown, write
 
@@ -21,6 +21,7 @@ def play(
     totals: Floats,
     constants: Any,
     batch: int,
+    arm_bits: int,
     still: bool,
 ) -> None:
     """One run. If an index is not a number, so is the last regret, and the arms hold the pull.
@@ -35,11 +36,16 @@ def play(
         level = level_at(t, constants)
         if seen < arms:  # The arms with no result are the last ones, and take turns.
             arm = arm + 1 if seen <= arm + 1 < arms else seen
-        elif stale:
-            arm, stale = highest(formula, level, constants, successes, pulls, keys), not still
+        elif not still:
+            arm = highest(formula, level, constants, successes, pulls, arm_bits)
         else:
-            keys[arm] = key(value(formula(successes[arm], pulls[arm], level, constants), level))
-            arm = first_highest(keys)
+            for i in range(0 if stale else arm, arms if stale else arm + 1):
+                index = value(formula(successes[i], pulls[i], level, constants), level)
+                keys[i] = key(index, i, arm_bits)
+            top, stale = keys[0], False
+            for i in range(arms):
+                top = max(top, keys[i])
+            arm = owner(top, arm_bits)
         if arm < 0:
             totals[-1, REGRET], totals[-1, ARMS] = np.nan, t
             return

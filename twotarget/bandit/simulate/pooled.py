@@ -106,7 +106,7 @@ class ByEveryIndex(PoolEngine[Index]):
 
     def kernel(self, luck: Streams, pools: Floats, times: Ints, totals: Floats) -> None:
         rule = self.rule
-        rest = rule.with_luck(luck.rng), self.world.batch, rule.terms == "still"
+        rest = rule.with_luck(luck.rng), self.world.batch, rule.arm_bits, rule.terms == "still"
         each_run_by(plain.play, rule.formula, rule.level, luck, pools, times, totals, rest)
         for pull in totals[np.isnan(totals[:, -1, REGRET]), -1, ARMS]:
             raise RunError(f"an arm's index is not a number at pull {pull:.0f}")

@@ -12,7 +12,7 @@ from numpy.random import SFC64, Generator
 from numpy.typing import NDArray
 
 from twotarget.arrays import Floats, Ints
-from twotarget.compiled import compiled, inlined
+from twotarget.compiled import compiled
 
 WORDS = 4
 """In SFC64's state. One more follows, which buffers half a draw."""
@@ -33,7 +33,6 @@ def streams(source: Generator, runs: int) -> Streams:
     return Streams(Generator(bits), np.ctypeslib.as_array(state), seeds)
 
 
-@inlined
 def stream(luck: Streams, run: int) -> Generator:
     """The generator, at the start of this run's stream."""
     for word in range(WORDS):

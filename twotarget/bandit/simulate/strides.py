@@ -23,7 +23,6 @@ Log = tuple[Ints, Floats, int]
 """The times, the totals to fill in, and a seed for placing failures within a jump."""
 
 
-@inlined
 def begin(rng: Generator, times: Ints, totals: Floats) -> tuple[Log, Clock]:
     return (times, totals, int(rng.random() * 2.0**53)), (0, 0, 0.0, 0)
 
