@@ -7,23 +7,30 @@ import numpy as np
 import pytest
 
 import twotarget
-from tests.support import ROOT, cli
+from tests.support import PLUGIN, ROOT, cli
 from twotarget.output import columns, files, results
 
 STORED = sorted((ROOT / "tests" / "stored").glob("*/*.yaml"))
 FORMAT_1 = ROOT / "tests" / "stored" / "format-1"
-PICKLED = json.loads((FORMAT_1 / "agents.json").read_text())
+AGENTS = [
+    pytest.param(path.with_name(name), future, id=name)
+    for path in sorted(FORMAT_1.parent.glob("*/agents.json"))
+    for name, future in json.loads(path.read_text()).items()
+]
 
 
-@pytest.mark.parametrize("name", PICKLED)
-def test_a_pickled_agent_plays_on_as_it_would_have(name):
-    loaded = pickle.loads((FORMAT_1 / name).read_bytes())
+@pytest.mark.parametrize(("path", "future"), AGENTS)
+def test_a_saved_agent_plays_on_as_it_would_have(path, future):
+    if path.suffix == ".pickle":
+        loaded = pickle.loads(path.read_bytes())
+    else:
+        loaded = twotarget.agent(state=json.loads(path.read_text()), plugin=PLUGIN)
     for agent in (twotarget.agent(state=json.loads(json.dumps(loaded.state()))), loaded):
         played = []
-        for reward in PICKLED[name]["rewards"]:
+        for reward in future["rewards"]:
             played.append(str(agent.select()))
             agent.update(int(reward))
-        assert played == PICKLED[name]["arms"].split()
+        assert played == future["arms"].split()
 
 
 def test_a_stored_schedule_is_a_policy():

@@ -159,6 +159,7 @@ def test_an_update_needs_a_selection():
     [
         ({"policy": "two-target"}, "needs a horizon"),
         ({"policy": "ucb"}, "needs a horizon"),
+        ({"policy": "thompson(arms=3,alpha=1)"}, "would change nothing"),
         ({"policy": "optimal", "horizon": 10}, "reference curve"),
         ({"horizon": 10, "state": {}}, "give no others"),
         ({"policy": "cbt", "horizon": 10, "m": 3}, "unknown cbt parameter"),

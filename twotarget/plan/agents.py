@@ -36,6 +36,7 @@ def new_agent(keys: Mapping[str, Any], seed: int | None, known: Reservoir | None
         raise InputError(f"{call.entry.name} needs a horizon; tuned-anytime needs none")
 
     with users_code(lambda cause: InputError(cause, call.where)):
+        call.entry.refuse_idle(given, [world])
         rule = call.entry.rule(world, horizon or 1, given, UNTOLD_REACH)
         if isinstance(rule, Curve):
             raise InputError(f"{rule.name} is a reference curve, which nothing can play")
