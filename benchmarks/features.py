@@ -57,24 +57,24 @@ def policies():
 WORLDS = [{}, {"supply": 37}, {"batch": 60}, {"supply": 700, "batch": 7}]
 CALLS = {"schedule": "schedule([0,0,1,1,2,3,5,8,13])"}
 PLAYABLE = [CALLS.get(name, name) for name in POLICIES if name not in ("optimal", "bound")]
+POOLED = [name for name, entry in POLICIES.items() if entry.pooled]
 
 
-def each_run(action, budget=0.1):
-    """The seconds that one more run adds, where `action` plays so many."""
-    action(2)
-    base, runs = best(partial(action, 2), 2), 8
-    while (extra := best(partial(action, 2 + runs), 1) - base) < max(budget, base / 4):
-        runs *= 4
-    return extra / runs
+def each_run(action, budget=0.02):
+    """The seconds that a run takes, where `action` plays so many."""
+    runs = 1
+    while (elapsed := best(partial(action, runs), 1 + (runs == 1))) < budget:
+        runs *= 6
+    return elapsed / runs
 
 
 def worlds():
-    """A run's speed over a plain compiled loop's, at n = 700 / 60,000. ! marks what is slower"""
-    for a, b in ((0.8, 1.7), (3, 110)):
+    """A run's speed over a plain compiled loop's, at n = 700 / 30,000. ! marks what is slower"""
+    for a, b in ((3, 110), (0.8, 1.7)):
         print(f"  {f'Beta({a}, {b})':22}" + "".join(f"{_named(world):>22}" for world in WORLDS))
         for policy in PLAYABLE:
             cells = [
-                " / ".join(_against_loop(policy, beta(a, b), world, n) for n in (700, 60_000))
+                " / ".join(_against_loop(policy, beta(a, b), world, n) for n in (700, 30_000))
                 for world in WORLDS
             ]
             print(f"  {policy[:20]:22}" + "".join(f"{cell:>22}" for cell in cells), flush=True)
@@ -85,10 +85,13 @@ def _named(world):
 
 
 def _against_loop(policy, reservoir, keys, horizon):
-    rule = twotarget.agent(policy, horizon, reservoir.key, **keys).rule
+    pool = {"arms": 45} if policy in POOLED and "supply" not in keys else {}
+    rule = twotarget.agent(policy, horizon, reservoir.key, **keys, **pool).rule
     world = World(reservoir, **keys)
     job, play = PlayJob(rule, world, reservoir, False), loops.plain_run(rule, world, horizon, rng)
-    ours = each_run(lambda runs: job.sample([horizon], rng, runs))
+    # numpy's engines move many runs together, so they get the default number.
+    least = 1000 if job.block_seconds(horizon)[1] else 16
+    ours = each_run(lambda runs: job.sample([horizon], rng, least * runs)) / least
     ratio = each_run(lambda runs: [play() for _ in range(runs)]) / ours
     return f"{ratio:,.{int(ratio < 10)}f}" + "!" * (ratio < 1)
 

@@ -1,6 +1,6 @@
 """A plain compiled loop for each kind of rule, one pull at a time, in any world.
 
-Each plays one run on arms that are already drawn, and gives its failures.
+Each plays one run on a Beta reservoir, and gives its failures.
 """
 
 import numba
@@ -13,13 +13,19 @@ from twotarget.compiled import compiled
 
 
 @numba.njit(cache=True)
-def _schedule(rng, chances, finite, horizon, batch, needed, a, b):
-    """`needed` is the target at each failure. An endless supply goes round `chances`."""
-    wins, pulls = np.zeros(len(chances) * finite), np.zeros(len(chances) * finite)
+def _new_arm(rng, a, b):
+    return rng.random() if a == b == 1 else rng.beta(b, a)
+
+
+@numba.njit(cache=True)
+def _schedule(rng, chances, horizon, batch, needed, a, b):
+    """`needed` is the target at each failure. With no `chances`, arms come from Beta(a, b)."""
+    wins, pulls, finite = np.zeros(len(chances)), np.zeros(len(chances)), len(chances) > 0
+    chance = chances[0] if finite else _new_arm(rng, a, b)
     arm = successes = failures = lost = 0
     leaving, out, due = False, False, batch
     for t in range(1, horizon + 1):
-        if rng.random() >= chances[arm]:
+        if rng.random() >= chance:
             successes += 1
         else:
             failures, lost = failures + 1, lost + 1
@@ -30,7 +36,8 @@ def _schedule(rng, chances, finite, horizon, batch, needed, a, b):
                 if finite:
                     wins[arm], pulls[arm] = wins[arm] + successes, pulls[arm] + successes + failures
                     out |= arm + 1 == len(chances)
-                arm = np.argmax((a + wins) / (a + b + pulls)) if out else (arm + 1) % len(chances)
+                arm = np.argmax((a + wins) / (a + b + pulls)) if out else arm + 1
+                chance = chances[arm] if finite else _new_arm(rng, a, b)
                 successes, failures, leaving = 0, 0, False
     return lost
 
@@ -102,12 +109,9 @@ def plain_run(rule, world, horizon, rng):
     """
     reservoir, batch = world.reservoir, world.batch
     size = rule.arms if isinstance(rule, Pool) else None
-    endless = reservoir.draw(rng, 2**20)
 
     def arms():
-        if size or world.supply:
-            return reservoir.draw(rng, size or world.supply)
-        return endless[rng.integers(2**19) :]
+        return reservoir.draw(rng, size or world.supply or 0)
 
     if isinstance(rule, Index):
         parts = rule.formula, rule.level, rule.constants, rng
@@ -120,5 +124,5 @@ def plain_run(rule, world, horizon, rng):
     tests = rule.at(horizon) if isinstance(rule, Scheduled) else Schedule([int(horizon**0.5)])
     needed = np.zeros(tests.failures.max(initial=0) + 1, np.int64)
     needed[tests.failures] = tests.targets
-    setting = bool(world.supply), horizon, batch, needed, *reservoir.fitted()
+    setting = horizon, batch, needed, *reservoir.fitted()
     return lambda: _schedule(rng, arms(), *setting)

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.rules.pools import Formula
-from twotarget.bandit.simulate.ledger import KNOWN, PULLS, UNSEEN, WINS, reveal, terms_of, write
+from twotarget.bandit.simulate.ledger import KNOWN, PULLS, WINS, reveal, terms_of, write
 
 MAX_ARMS = 1024
 ARM_BITS = 2**11 - 1
@@ -43,10 +43,11 @@ def play(
     for t in range(1, times[-2] + 1):
         level = level_at(t, constants)
         root = math.sqrt(level)
-        if arrived < arms and arrivals[arrived] == t:
-            mean[:, arrived] = UNSEEN
-            arrived += 1
+        arriving = arrived < arms and arrivals[arrived] == t
         for run in range(runs):
+            if arriving:
+                chosen[run] = arrived
+                continue
             # Positive floats order as their bits do, and the lowest bits can carry the arm.
             best = np.int64(0)
             for arm in range(width):
@@ -55,6 +56,7 @@ def play(
                     index += level * offset[run, arm]
                 best = max(best, (np.float64(index).view(np.int64) | ARM_BITS) - arm)
             chosen[run] = ~best & ARM_BITS
+        arrived += arriving
 
         for run in range(runs):
             pulled, column = (run, chosen[run]), np.uint64(run * width) + chosen[run]
