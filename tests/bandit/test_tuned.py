@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 
 import twotarget
 from tests.bandit.test_agents import arms_played
-from tests.support import ROOT, assert_row, table
+from tests.support import ROOT, assert_row, by_engine, table
 from twotarget.bandit.policies import optimal
 from twotarget.bandit.reservoirs import beta, discrete, uniform
+from twotarget.bandit.simulate.effort import outlook
+from twotarget.bandit.world import World
 
 ITEMS = {"name": "catalogue", "file": ROOT / "configs" / "synthetic-items.csv"}
 
@@ -128,3 +130,10 @@ def test_tuned_anytime_prints_the_schedules_that_its_agent_comes_to():
         arms_played(agent, "1" * (time - agent.record.time))
         assert agent.targets == dict(zip(rows.failure, rows.target, strict=True))
     assert printed.groupby("horizon").target.max().diff().iloc[-1] > 100
+
+
+def test_the_estimate_of_work_follows_a_long_schedule_to_its_end():
+    reservoir, horizon = uniform(0, 0.5), 10**9
+    schedule = twotarget.agent("tuned", horizon, "uniform(0,0.5)").rule
+    tried = by_engine(schedule, World(reservoir), [horizon], 50)[0, 1].mean()
+    assert 1 / 3 < outlook(schedule, reservoir, horizon).arms / tried < 3

@@ -52,7 +52,7 @@ def test_bombs(text, limit, monkeypatch):
         ("--horizons 1e13 --method simulate", "limited to a horizon of 1e12"),
         ("--horizons 1e13 --policy two-target-anytime", "limited to a horizon of 1e12"),
         ("--horizons 1e12 --policy k-failure", "the limit is 1e9"),
-        ("--horizons 1e12 --policy tuned --reservoir beta(1,5)", "the limit is 1e9"),
+        ("--horizons 1e12 --policy tuned-anytime --reservoir beta(1,5)", "the limit is 1e9"),
         ("--horizons 1e9 --policy ucb", "limited to a horizon of 1e8"),
         ("--horizons 1e9 --policy thompson", "limited to a horizon of 1e8"),
         ("--horizons 1e9 --game spam", "limited to a horizon of 1e8"),

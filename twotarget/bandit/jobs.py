@@ -15,7 +15,7 @@ from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.base import Curve, Rule, Search
 from twotarget.bandit.rules.schedule import Schedule, Scheduled
 from twotarget.bandit.simulate import pooled
-from twotarget.bandit.simulate.effort import search_size
+from twotarget.bandit.simulate.effort import prospects
 from twotarget.bandit.simulate.engine import Effort, Engine
 from twotarget.bandit.simulate.interpreted import InPython
 from twotarget.bandit.simulate.screened import ByScreens
@@ -171,7 +171,7 @@ class SearchJob(BanditJob):
         if self.world.supply or not issubclass(self.rule.kind, Scheduled):
             return past_limit(horizon, MAX_HORIZON_BY_PULLS, "this policy's simulation here")
         too_long = past_limit(horizon, MAX_HORIZON_BY_RUNS, "simulation")
-        return too_long or too_many_draws(search_size(self.world.reservoir, horizon))
+        return too_long or too_many_draws(prospects(self.world.reservoir, horizon)[0])
 
     def preparation(self, horizon: int) -> Preparation:
         rule, setting = self.rule, (self.world, self.told, self.shared, self.span)

@@ -13,7 +13,7 @@ from twotarget.bandit.roots import power
 from twotarget.bandit.rules.base import NEVER
 from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.rules.walk import Walk
-from twotarget.bandit.simulate.effort import search_size
+from twotarget.bandit.simulate.effort import prospects
 from twotarget.bandit.theory import Tail
 from twotarget.errors import InputError
 from twotarget.limits import short
@@ -62,7 +62,7 @@ class EmpiricalCbt(Walk):
         return self.horizon, _confidence(self.horizon)
 
     def steps(self, reservoir: Reservoir, horizon: int) -> float:
-        return horizon * (1 - reservoir.top) + 2 * search_size(reservoir, horizon)
+        return prospects(reservoir, horizon)[1]
 
     @staticmethod
     def watch(

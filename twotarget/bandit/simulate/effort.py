@@ -41,21 +41,26 @@ def outlook(schedule: Schedule, reservoir: Reservoir, horizon: int) -> Outlook:
     last = int(tests.deadlines[-1])
     ages = np.unique(last >> np.arange(last.bit_length())).astype(float)
     due = np.searchsorted(tests.deadlines, ages)
+    # A test bites at its deadline, so an age that has one close ahead moves there.
+    ages = np.where(tests.deadlines[due] < 1.3 * ages, tests.deadlines[due], ages)
     fatal = tests.failures[due, None]
     weights, chances = _strata(reservoir, last, 0.01 / horizon)
     passes = betainc(np.maximum(ages[:, None] - fatal + 1, 1e-300), fatal, 1 - chances)
     passes[ages < fatal[:, 0]] = 1
-    # Neighbouring ages are far from independent, so each earlier test counts by half.
-    earlier = np.where((np.diff(due) > 0)[:, None], np.sqrt(passes[:-1]), 1)
+    # Neighbouring ages are not independent, but a row of tests gives an arm more ways to fail.
+    met = np.diff(due, prepend=0, append=len(tests))
+    earlier = passes[:-1] ** np.minimum(met[1:-1] / 2, 1.0)[:, None]
     passes[1:] *= np.cumprod(earlier, axis=0)
     alive = np.append(1, (np.minimum.accumulate(passes) * weights).sum(axis=1))
 
     ages = np.append(0, ages)
     life = (np.diff(ages) * np.sqrt(alive[:-1] * alive[1:])).sum() + tests.failures[0]
     reaching = alive * max(1 / max(alive[-1], life / horizon), 1)
-    # An arm that is well ahead of its targets skips many of them.
-    met = np.diff(due, prepend=0, append=len(tests))
-    return Outlook(ages, reaching, reaching * met**0.7 - np.diff(reaching, append=0))
+    # An arm in danger is about a standard deviation ahead, and skips the tests within that.
+    rarer = np.append(0, np.minimum(fatal[:, 0], np.maximum(ages[1:] - fatal[:, 0], 0)))
+    dropped = -np.diff(reaching, append=reaching[-1])
+    close = np.minimum(4 * dropped, reaching) * np.minimum(met, 1 + np.sqrt(rarer))
+    return Outlook(ages, reaching, close + reaching * np.minimum(met, 8) ** 0.7)
 
 
 def _strata(reservoir: Reservoir, pulls: int, least: float) -> tuple[Floats, Floats]:
@@ -68,8 +73,13 @@ def _strata(reservoir: Reservoir, pulls: int, least: float) -> tuple[Floats, Flo
     return mass[mass > 0], np.minimum(failure[mass > 0] / mass[mass > 0], 1)
 
 
-def search_size(reservoir: Reservoir, horizon: int) -> float:
-    """About how many arms a good policy tries: k, where the best of k has a gap of k/n."""
+def prospects(reservoir: Reservoir, horizon: int) -> tuple[float, float]:
+    """About how many arms a good policy tries, and how often it fails.
+
+    Each arm that it tries costs about one success, and it keeps the best of them.
+    """
     nodes = reservoir.nodes(horizon, 1)
-    share = np.cumsum(np.exp(nodes.log_weight))
-    return 1 / float(share[horizon * nodes.gap * share >= 1].min(initial=1))
+    arms = 1 / np.maximum(np.cumsum(np.exp(nodes.log_weight)), 1e-300)
+    failures = horizon * nodes.failure + arms
+    best = failures.argmin()
+    return float(arms[best]), float(failures[best])

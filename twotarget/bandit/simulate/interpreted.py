@@ -11,7 +11,7 @@ from twotarget.arrays import Floats, Ints
 from twotarget.bandit.rules.player import NEEDS_ARM, Player, check_number
 from twotarget.bandit.rules.pools import mean
 from twotarget.bandit.simulate import leader
-from twotarget.bandit.simulate.effort import search_size
+from twotarget.bandit.simulate.effort import prospects
 from twotarget.bandit.simulate.engine import Effort, Engine
 from twotarget.bandit.simulate.streams import stream, streams
 from twotarget.limits import MAX_HORIZON_BY_PULLS, MAX_HORIZON_BY_RUNS, past_limit, too_many_draws
@@ -28,10 +28,7 @@ class InPython(Engine[Player]):
         return isinstance(self.rule, Player)
 
     def effort(self, horizon: int) -> Effort:
-        calls: float = horizon
-        if self.rule.by_streaks:
-            failures = horizon * self.world.floor + 3 * search_size(self.world.reservoir, horizon)
-            calls = min(calls, failures)
+        calls = prospects(self.world.reservoir, horizon)[1] if self.rule.by_streaks else horizon
         return Effort(calls, START_SECONDS + calls * CALL_SECONDS)
 
     def obstacle(self, horizon: int) -> str | None:

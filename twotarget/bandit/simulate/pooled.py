@@ -13,6 +13,7 @@ from twotarget.arrays import Floats, Ints
 from twotarget.bandit.rules.gittins import Gittins
 from twotarget.bandit.rules.pools import Index, Pool, Thompson, mean
 from twotarget.bandit.simulate import gallop, leader, plain, scan, thinning, tournament
+from twotarget.bandit.simulate.effort import prospects
 from twotarget.bandit.simulate.engine import ARMS, REGRET, Effort, Engine
 from twotarget.bandit.simulate.streams import Streams, each_run, each_run_by, streams
 from twotarget.errors import RunError
@@ -129,8 +130,10 @@ class ByGallop(PoolEngine[Gittins]):
         return isinstance(self.rule, Gittins)
 
     def steps(self, horizon: int) -> float:
-        batch = self.world.batch
-        return min(horizon, 5 * horizon**0.7 + (batch > 1) * horizon / batch**0.5)
+        reservoir, batch = self.world.reservoir, self.world.batch
+        arms = min(prospects(reservoir, horizon)[0], self.rule.arms)
+        sorting = 3 * arms / max(reservoir.top - reservoir.mean_gap(), 1e-9) + horizon**0.7
+        return min(horizon, sorting + (batch > 1) * horizon / batch**0.5)
 
     def kernel(self, luck: Streams, pools: Floats, times: Ints, totals: Floats) -> None:
         rule = self.rule

@@ -25,7 +25,7 @@ from twotarget.limits import MAX_HORIZON_BY_RUNS
 SHORT = 4
 """Up to this many tests, arms that pass the screen move together in numpy."""
 
-REJECT_SECONDS, JUMP_SECONDS, SURVIVOR_SECONDS = 4e-9, 1e-7, 3e-7
+REJECT_SECONDS, JUMP_SECONDS, SURVIVOR_SECONDS = 4e-9, 1.5e-7, 1e-6
 ROUND_SECONDS = 3e-4
 """What numpy charges for finding one more arm for every run, however few they are."""
 
@@ -40,7 +40,7 @@ class ByScreens(Engine[Schedule]):
         ahead = outlook(self.rule, self.world.reservoir, horizon)
         through, jumps = ahead.beyond(self._screen_length(horizon))
         in_a_row = ahead.arms / (through + 1)
-        rejects = (through + 1) * min(in_a_row, math.sqrt(MANY * in_a_row))
+        rejects = (through + 1) * min(in_a_row, MANY * (in_a_row / MANY) ** 0.3)
         seconds = rejects * REJECT_SECONDS + jumps * JUMP_SECONDS + through * SURVIVOR_SECONDS
         # Runs step together, so a block has as many rounds as its unluckiest run.
         return Effort(seconds / REJECT_SECONDS, seconds, ROUND_SECONDS * (5 * through + 10))

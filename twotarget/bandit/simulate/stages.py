@@ -32,7 +32,7 @@ class ByStages(Engine[Anytime]):
         ahead = outlook(self.rule.at(horizon), self.world.reservoir, horizon)
         through = ahead.beyond(min(self.rule.targets(horizon)[0], MAX_SCREEN))[0]
         rounds = 2 * through + math.log(horizon) + 1
-        seconds = ahead.arms * REJECT_SECONDS + rounds * SURVIVOR_SECONDS
+        seconds = 3 * ahead.arms * REJECT_SECONDS + rounds * SURVIVOR_SECONDS
         return Effort(seconds / REJECT_SECONDS, seconds, 5 * rounds * ROUND_SECONDS)
 
     def play(self, times: Ints, rng: Generator, size: int) -> tuple[Floats, Floats]:

@@ -23,7 +23,7 @@ from twotarget.bandit.simulate.strides import begin, jump, mean_wait, new_arm, r
 from twotarget.compiled import compiled
 from twotarget.limits import MAX_HORIZON_BY_PULLS, MAX_HORIZON_BY_RUNS, past_limit, too_many_draws
 
-STEP_SECONDS, ARM_SECONDS = 5e-8, 1e-8
+STEP_SECONDS, ARM_SECONDS = 1e-7, 1e-8
 
 
 class ByVisits(Engine[Walk]):
@@ -35,12 +35,12 @@ class ByVisits(Engine[Walk]):
         if isinstance(rule, Scheduled):
             ahead = outlook(rule.at(horizon), world.reservoir, horizon)
             share = min(ahead.arms, horizon / world.batch, world.supply or math.inf) / ahead.arms
-            steps = share * ahead.beyond(0)[1] + rule.one_run * REFRESHES * math.log2(horizon)
+            steps = share * sum(ahead.beyond(0)) + rule.one_run * REFRESHES * math.log2(horizon)
         else:
             steps = rule.steps(world.reservoir, horizon)
         steps = min(steps, horizon) + 3
         if world.supply:
-            steps += leader.steps(world.supply, horizon // world.batch)
+            steps += leader.steps(world.supply, horizon // world.batch) / 3
         seconds = steps * STEP_SECONDS + (world.supply or 0) * ARM_SECONDS
         return Effort(steps, seconds)
 

@@ -65,7 +65,8 @@ def tune(reservoir: Reservoir, horizon: int) -> Schedule:
         value = balanced(horizon, exponent, value)
         growth = value / balanced(earlier, exponent, value)
         exponent = min(max(math.log(growth, horizon / earlier), 0.02), 1)
-    times = stages(horizon - 1, FINE)
+    # Each stage may become a test, and those are what a simulated run pays for.
+    times = stages(horizon - 1, FINE if horizon <= MAX_RENEWAL_HORIZON else 4 * FINE)
     found = balance(reservoir, times, Prices.finite(times, horizon, exponent), value, 1e-5)
     schedule = found.schedule()
 
