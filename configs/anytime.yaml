@@ -3,5 +3,5 @@ reservoir: uniform
 policy: [two-target-anytime, {name: tuned-anytime, up_to: 1e8}]
 m: [2, 3, 5, 10, 30]
 horizons: {from: 1e2, to: 1e9, per_decade: 1}
-replicates: 50000
+replicates: 25000
 plot: scaled_regret

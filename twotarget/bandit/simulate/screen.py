@@ -21,7 +21,10 @@ BATCH = 2**16
 """Arms drawn at a time, so that they fit the processor's cache."""
 
 MANY = 2048
-"""More arms than this are counted by their lives, in one multinomial draw."""
+"""More arms than this are counted by their lives, in one multinomial draw.
+
+A tenth as many are too, if they are sure to fit.
+"""
 
 
 class Rejects(NamedTuple):
@@ -80,9 +83,10 @@ class Screen:
             left = (room - rejects.pulls)[runs]
             # Overrunning the room wastes a few single arms, but makes many costly to sort out.
             fit = left / self._mean_life
-            fit = np.where(fit > 2 * MANY, 0.8 * fit, np.minimum(1.2 * fit + 8, MANY))
-            counts = np.minimum((waiting - rejects.arms)[runs], fit).astype(np.intp)
-            for part, draw in ((counts <= MANY, self._singly), (counts > MANY, self._by_counts)):
+            most = np.where(fit > 2 * MANY, 0.8 * fit, np.minimum(1.2 * fit + 8, MANY))
+            counts = np.minimum((waiting - rejects.arms)[runs], most).astype(np.intp)
+            bulk = counts > np.where(4 * counts < fit, MANY // 10, MANY)
+            for part, draw in ((~bulk, self._singly), (bulk, self._by_counts)):
                 if part.any():
                     totals[:, runs[part]] += draw(rng, counts[part], left[part])
         return rejects

@@ -32,8 +32,8 @@ class ByStages(Engine[Anytime]):
         ahead = outlook(self.rule.at(horizon), self.world.reservoir, horizon)
         through = ahead.beyond(min(self.rule.targets(horizon)[0], MAX_SCREEN))[0]
         rounds = 2 * through + math.log(horizon) + 1
-        seconds = 3 * ahead.arms * REJECT_SECONDS + rounds * SURVIVOR_SECONDS
-        return Effort(seconds / REJECT_SECONDS, seconds, 5 * rounds * ROUND_SECONDS)
+        seconds = ahead.arms * REJECT_SECONDS + rounds * SURVIVOR_SECONDS
+        return Effort(seconds / REJECT_SECONDS, seconds, 15 * rounds * ROUND_SECONDS)
 
     def play(self, times: Ints, rng: Generator, size: int) -> tuple[Floats, Floats]:
         """The runs go from one power of 4 to the next.
