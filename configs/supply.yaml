@@ -10,5 +10,5 @@ policy:
   - {name: kl-ucb, arms: &arms [5, 10, 20, 40, 80], c: [0.03, 0.1, 0.3, 1], best: true}
   - {name: thompson, arms: *arms, best: true}
 horizons: 1000
-replicates: 4000
+replicates: 2500
 x: supply

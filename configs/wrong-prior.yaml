@@ -8,5 +8,5 @@ policy:
   - two-target(reservoir=uniform)
   - empirical-cbt
 horizons: {from: 100, to: 1e5, per_decade: 2}
-replicates: 10000
+replicates: 4000
 plot: excess

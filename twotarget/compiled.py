@@ -43,10 +43,7 @@ def compiled(kernel: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Marks a step of a kernel's inner loop, where a call would cost more than the step.
-
-    So would counting references to its arrays. It must therefore neither make nor return one.
-    """
+    """Marks a step of a kernel's inner loop, where a call would cost more than the step."""
     _inlined.add(function)
     return function
 
@@ -58,8 +55,7 @@ def _compile(names: tuple[str, ...], kernel: Any, *functions: Any) -> Callable[.
     reached = _reachable([kernel, *functions], set())
     for function in reached - _registered:
         inline = function in _inlined or function in functions or not _is_ours(function)
-        options = {"_nrt": False} if function in _inlined else {}
-        register_jitable(forceinline=inline, error_model="numpy", **options)(function)
+        register_jitable(forceinline=inline, error_model="numpy")(function)
         _registered.add(function)
 
     # numba takes a function as a constant, but not a tuple of them.

@@ -2,6 +2,7 @@
 
 from string import ascii_lowercase
 
+import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -44,7 +45,9 @@ def plot(table: pd.DataFrame, x: str | None = None, y: str | None = None) -> Fig
             axes = figure.add_subplot(down, across, i + 1, sharex=twin, sharey=twin)
             first.setdefault(title, axes)
             letter = "" if alone else f"({ascii_lowercase[i]}) "
-            axes.set_title(letter + literal(title, 44 if across > 1 else 76), loc="left")
+            heading = letter + literal(title, 44 if across > 1 else 76)
+            size = "small" if across > 1 and len(heading) > 38 else mpl.rcParams["axes.titlesize"]
+            axes.set_title(heading, loc="left", fontsize=size)
             for name in page:
                 rows, style = panel[panel["series"] == name], arranged.styles[name]
                 names[literal(name) + _slope(rows, arranged)] = marks.series(axes, rows, style)
