@@ -8,5 +8,5 @@ policy:
   - {name: ucb, arms: *arms, c: [0.001, 0.003, 0.01, 0.03, 0.1], best: true}
   - {name: schedule, targets: [0], label: random play}
 horizons: {from: 1e3, to: 1e5, per_decade: 1}
-replicates: 500
+replicates: 400
 plot: successes

@@ -11,6 +11,6 @@ policy:
   - {name: kl-ucb, arms: *arms, c: [0.03, 0.1, 0.3, 1], best: true}
   - {name: ucb, arms: *arms, c: [0.0003, 0.003, 0.03, 0.3, 2], best: true}
   - {name: ucb-air, c: [0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 1], best: true}
-horizons: [100, 1000, 1e4, 1e5]
-replicates: 500
+horizons: [100, 1000, 1e4, 3e4]
+replicates: 400
 plot: excess
