@@ -3,13 +3,13 @@ BIN := .venv/bin
 TWOTARGET := $(BIN)/twotarget
 CONFIGS := $(wildcard configs/*.yaml)
 
-.PHONY: figure1 test lint results check-results check-wheel bench bench-features bench-peer
+.PHONY: figure1 test lint results check-results check-wheel bench bench-features bench-rivals bench-promises bench-peer
 
 figure1: .venv/installed
 	$(TWOTARGET) run configs/figure1.yaml
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -21,7 +21,7 @@ results: .venv/installed
 	$(TWOTARGET) sweep --m 2..20 --fresh --quiet
 
 check-results: .venv/installed-dev
-	$(BIN)/pytest -m results
+	$(BIN)/pytest -n 2 -m results
 
 check-wheel: .venv/installed-dev
 	$(BIN)/pytest -m wheel
@@ -31,6 +31,12 @@ bench: .venv/installed
 
 bench-features: .venv/installed
 	$(BIN)/python -m benchmarks.features
+
+bench-rivals: .venv/installed
+	$(BIN)/python -m benchmarks.rivals
+
+bench-promises: .venv/installed
+	$(BIN)/python -m benchmarks.promises
 
 # SMPyBandits needs older versions of numpy and scipy, so it gets an environment of its own.
 bench-peer:

@@ -23,7 +23,7 @@ from twotarget.config.numbers import amounts
 from twotarget.config.tables import read_table
 
 HORIZON = 10**5
-CATALOGUES = 30
+CATALOGUES = 20
 HALVES = 8
 
 

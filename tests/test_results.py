@@ -32,7 +32,7 @@ def test_rows_hold(name):
     stored = results.read_csv(ROOT / "results" / f"{name}.csv")
     runs = max(100, int(stored.replicates.fillna(0).max()) // 10)
     record = json.loads((ROOT / "results" / f"{name}.json").read_text())["config"]
-    config = {"config": ROOT / "results" / f"{name}.json", "seed": 1, "replicates": runs}
+    config = {"config": ROOT / "results" / f"{name}.json", "seed": 1, "replicates": runs, "jobs": 1}
     untuned = [entry for entry in record.get("policy", []) if "best" not in entry]
     parts = [twotarget.run(**config, policy=untuned or None, quiet=True)]
     # With so few runs another setting might win, so each winner is run as it stands.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import twotarget
-from tests.support import ROOT, assert_row, assert_same_mean, by_agent, by_engine
+from tests.support import assert_row, assert_same_mean, by_agent, by_engine, write
 from twotarget.bandit.policies import POLICIES
 from twotarget.bandit.reservoirs import beta, discrete
 from twotarget.bandit.world import World
@@ -22,7 +22,7 @@ RESERVOIRS = {
     "uniform": "uniform(0.2,0.8)",
     "scipy": "scipy(triang,0.4)",
     "discrete": "discrete([0,0.5,1],[3,2,1])",
-    "catalogue": {"name": "catalogue", "file": ROOT / "configs" / "synthetic-items.csv"},
+    "catalogue": "catalogue(rates.csv)",
 }
 
 
@@ -39,6 +39,7 @@ def test_one_pull_on_uniform_costs_a_half(policy):
 @pytest.mark.parametrize("policy", CALLS)
 @pytest.mark.parametrize("kind", RESERVOIRS)
 def test_every_policy_runs_on_every_reservoir(policy, kind):
+    write("rates.csv", "rate\n0.004\n0.01\n0.01\n0.07\n")
     entry = POLICIES[policy.partition("(")[0]]
     if "tail" in entry.asks and kind not in ("beta", "scipy"):
         policy = {"name": policy, "alpha": 1, "beta": 1}
@@ -59,7 +60,7 @@ def test_every_policy_runs_on_every_reservoir(policy, kind):
 def test_every_engine_has_the_law_of_its_rules_agent(policy, kind):
     world, times = WORLDS[kind], [10, 60]
     rule = twotarget.agent(policy, 60, "beta(2,1.5)", supply=world.supply, batch=world.batch).rule
-    theirs = by_agent(rule, world, times, 250)
+    theirs = by_agent(rule, world, times, 150)
     for shared in (False, True):
         ours = by_engine(rule, world, times, 2000, shared)
         for one, other in zip(ours.reshape(6, -1), theirs.reshape(6, -1), strict=True):

@@ -196,7 +196,7 @@ def test_streak_kernels_give_the_same_law(name, plain, reservoir):
 
 
 def test_the_cache_of_kernels_saves_time_and_never_costs_a_result(tmp_path, monkeypatch):
-    line = "run --policy optimal --horizons 50 --jobs 1 -o -"
+    line = "run --policy cbt --horizons 50 --jobs 1 -o -"
     expected = cli(line).stdout
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "compiled"))
     monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")

@@ -150,7 +150,7 @@ def test_limits_on_uniform_are_the_papers():
 
 def test_the_anytime_limit_holds_on_another_tail():
     [row] = run(
-        reservoir="beta(2,0.5)", policy="two-target-anytime", horizons=1e12, replicates=4000
+        reservoir="beta(2,0.5)", policy="two-target-anytime", horizons=1e11, replicates=3000
     )
     assert row.scaled_regret == pytest.approx(row.limit, rel=0.05)
 

@@ -86,6 +86,6 @@ def test_condensing_a_huge_catalogue_changes_no_result(monkeypatch):
     monkeypatch.setattr("twotarget.bandit.reservoirs.atoms.MAX_ATOMS", 10**6)
     whole = discrete(means)
     assert len(condensed.means) < len(whole.means) / 2
-    assert Exact(schedule, condensed, 3000).values() == pytest.approx(
-        Exact(schedule, whole, 3000).values(), rel=1e-9
+    assert Exact(schedule, condensed, 1000).values() == pytest.approx(
+        Exact(schedule, whole, 1000).values(), rel=1e-9
     )

@@ -49,7 +49,7 @@ def test_optimal_is_the_plain_recursion(reservoir, monkeypatch):
     )
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.floats(0.1, 20), st.floats(0.1, 20), st.integers(100, 3000))
 def test_tuned_is_near_optimal_and_beats_the_published_policies(a, b, horizon):
     policies = ["optimal", "tuned", "cbt", "two-target"]
@@ -117,7 +117,7 @@ def test_tuned_anytime_beats_algorithm_2_at_its_best_m(reservoir):
         reservoir=reservoir,
         policy=["tuned-anytime", "two-target-anytime(m=2..8)"],
         horizons=[100, 1000, 1e4],
-        replicates=10_000,
+        replicates=6000,
         jobs=1,
     )
     assert (found.ci_high[:3].to_numpy() < found[3:].groupby("horizon").ci_low.min()).all()

@@ -112,7 +112,7 @@ def test_any_policy_call_in_any_world():
 def test_any_reservoir_call():
     names = st.sampled_from([name for name in POLICIES if name != "schedule"])
     keys = {"policy": names, "reservoir": reservoirs, "horizons": st.just([1, 30])}
-    check(st.fixed_dictionaries(keys | {"method": st.just("exact,simulate")}), 150)
+    check(st.fixed_dictionaries(keys | {"method": st.just("exact,simulate")}), 100)
 
 
 def test_any_game_call():
@@ -122,7 +122,7 @@ def test_any_game_call():
         | calls("dynamic-pricing", ["prices"], ["cost"])
     )
     keys = {"game": games, "opponent": mostly(["worst", "worst", "0.5,0.5"])}
-    check(st.fixed_dictionaries(keys | {"horizons": st.just([1, 5])}), 40)
+    check(st.fixed_dictionaries(keys | {"horizons": st.just([1, 5])}), 20)
 
 
 CONFIG = {

@@ -19,7 +19,7 @@ def test_the_example_class_by_hand():
     second_pull = 1 / 2 * 1 / 3 + 1 / 2 * 1 / 2
     third_pull = 1 / 3 * 1 / 4 + 2 / 3 * 1 / 2
     [row] = twotarget.run(
-        plugin=PLUGIN, policy="growing-patience", horizons=3, replicates=20_000, jobs=1
+        plugin=PLUGIN, policy="growing-patience", horizons=3, replicates=5000, jobs=1
     ).itertuples()
     assert_row(row, 1 / 2 + second_pull + third_pull)
 

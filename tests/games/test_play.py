@@ -106,7 +106,7 @@ def test_the_stationary_law_survives_a_long_chain_of_unlikely_moves():
 )
 def test_the_worst_opponent(game, expected):
     cli(f"run --game '{game}' --horizons 1e3,1e4 --replicates 250 --no-plot")
-    found = twotarget.run("results/run.json")
+    found = twotarget.run("results/run.json", cache=True)
     assert found.regret.tolist() == pytest.approx(expected, rel=0.15)
     assert list(found)[:3] == ["game", "opponent", "policy"]
     [_, last] = json.loads(Path("results/run.json").read_text())["findings"]
