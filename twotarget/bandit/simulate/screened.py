@@ -43,7 +43,8 @@ class ByScreens(Engine[Schedule]):
         rejects = (through + 1) * min(in_a_row, MANY * (in_a_row / MANY) ** 0.3)
         seconds = rejects * REJECT_SECONDS + jumps * JUMP_SECONDS + through * SURVIVOR_SECONDS
         # Runs step together, so a block has as many rounds as its unluckiest run.
-        return Effort(seconds / REJECT_SECONDS, seconds, ROUND_SECONDS * (5 * through + 10))
+        overhead = ROUND_SECONDS * (5 * through + 10)
+        return Effort((seconds + overhead / 50) / REJECT_SECONDS, seconds, overhead)
 
     def _screen_length(self, horizon: int) -> int:
         """As long as its table is cheap beside the runs."""
