@@ -8,6 +8,6 @@ policy:
   - {name: thompson, arms: &arms [15, 40, 100, 250, 600], prior: fitted, best: true}
   - {name: ucb, arms: *arms, c: [0.003, 0.01, 0.03, 0.1], best: true}
 horizons: 1e4
-replicates: 400
+replicates: 250
 plot: successes
 x: batch

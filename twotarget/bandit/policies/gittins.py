@@ -57,7 +57,7 @@ def _arms_to_try(rule: Gittins, world: World) -> int:
         return engine(arms).sample([rule.horizon], rng, len(runs))[0].mean(axis=1)
 
     most = min(rule.horizon, MAX_POOL)
-    tried = means(most, range(PILOT_RUNS))[1]
+    tried = means(most, range(PILOT_RUNS if world.batch == 1 else PILOT_RUNS // 4))[1]
     ample = min(round(AMPLE * tried), most)
     if world.batch == 1:
         return ample
