@@ -2,6 +2,7 @@
 
 import io
 import shlex
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -37,6 +38,8 @@ def cli(line, status=0):
 def launch(line, **options):
     """Start a command as a process of its own."""
     command = [sys.executable, "-m", "twotarget", *shlex.split(line)]
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    options.setdefault("preexec_fn", lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     return subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
     )
