@@ -19,22 +19,24 @@ MARGIN = 1e-4
 """Taken off as well, for the grid's own error. That has not been seen above a tenth of this."""
 
 
-def _balanced(reservoir: Reservoir, n: int, grain: float, value: float, *accuracy: float) -> float:
+def _balanced(reservoir: Reservoir, n: int, grain: float, value: float, **accuracy: float) -> float:
     times = stages(n, grain)
-    return balance(reservoir, times, Prices.finite(times, n, 1), value, *accuracy).value
+    return balance(reservoir, times, Prices.finite(times, n, 1), value, **accuracy).value
 
 
 def rough_bound(reservoir: Reservoir, horizon: int) -> float:
     """To about a percent."""
     if reservoir.mean_gap() < 1e-15:
         return 0
-    return _balanced(sketch(reservoir), horizon, ROUGH, math.inf, 1e-3)
+    return _balanced(sketch(reservoir), horizon, ROUGH, math.inf, tolerance=1e-3)
 
 
 def least_regret(reservoir: Reservoir, horizon: int) -> float:
     if not (rough := rough_bound(reservoir, horizon)):
         return 0
     if horizon <= MAX_EXACT:
-        return _balanced(reservoir, horizon, EXACT, rough, 1e-6, 1, 8)
-    regret = _balanced(sketch(reservoir, 12), horizon, FINE, rough, 1e-4, 1)
+        return _balanced(
+            reservoir, horizon, EXACT, rough, tolerance=1e-6, foresight=1, deviations=8
+        )
+    regret = _balanced(sketch(reservoir, 12), horizon, FINE, rough, tolerance=1e-4, foresight=1)
     return regret - MARGIN * min(regret, horizon * reservoir.top - regret)
