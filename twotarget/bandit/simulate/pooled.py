@@ -109,8 +109,8 @@ class ByEveryIndex(PoolEngine[Index]):
         rule = self.rule
         rest = rule.with_luck(luck.rng), self.world.batch, rule.arm_bits, rule.terms == "still"
         each_run_by(plain.play, rule.formula, rule.level, luck, pools, times, totals, rest)
-        for pull in totals[np.isnan(totals[:, -1, REGRET]), -1, ARMS]:
-            raise RunError(f"an arm's index is not a number at pull {pull:.0f}")
+        if len(pulls := totals[np.isnan(totals[:, -1, REGRET]), -1, ARMS]):
+            raise RunError(f"an arm's index is not a number at pull {pulls[0]:.0f}")
 
 
 class ByThinning(PoolEngine[Thompson]):
