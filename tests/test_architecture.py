@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import ROOT
 
-BASE = {"arrays", "compiled", "errors", "job", "limits", "progress", "race", "registry"}
+BASE = {"arrays", "compiled", "errors", "job", "limits", "progress", "race", "registry", "versions"}
 MAY_IMPORT = {
     "bandit": set(),
     "games": set(),

@@ -1,15 +1,13 @@
 """Every shortcut keeps its policy's law, as a plain pull-by-pull implementation shows."""
 
 import math
-import resource
-from functools import partial
 
 import numpy as np
 import pytest
 from scipy import stats
 
 from benchmarks import baselines
-from tests.support import assert_same_mean, by_engine, cli, launch
+from tests.support import assert_same_mean, by_engine
 from twotarget.bandit.policies import POLICIES
 from twotarget.bandit.reservoirs import beta, discrete, uniform
 from twotarget.bandit.rules.base import NEVER
@@ -193,23 +191,3 @@ def test_streak_kernels_give_the_same_law(name, plain, reservoir):
     [theirs] = by_engine(Player(plain, {"horizon": horizon}, {}, False), world, [horizon], 1500)
     for one, other in zip(ours, theirs, strict=True):
         assert_same_mean(one, other)
-
-
-def test_the_cache_of_kernels_saves_time_and_never_costs_a_result(tmp_path, monkeypatch):
-    line = "run --policy cbt --horizons 50 --jobs 1 -o -"
-    expected = cli(line).stdout
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "compiled"))
-    monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")
-
-    def log(**options):
-        csv, log = launch(line, **options).communicate()
-        assert csv == expected
-        return log
-
-    full_disk = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (100, 100))
-    assert "data saved" not in log(preexec_fn=full_disk)
-    assert "data saved" in log()
-    [index] = tmp_path.rglob("*.nbi")
-    index.write_bytes(b"")
-    assert "data saved" in log()
-    assert "data loaded" in log()

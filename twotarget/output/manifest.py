@@ -18,7 +18,7 @@ from twotarget.output.columns import CELL, WORLD, problem_columns
 from twotarget.output.files import PREVIOUS
 from twotarget.plan.cells import Cell, Plan
 from twotarget.running.tally import Tally
-from twotarget.running.versions import versions
+from twotarget.versions import versions
 
 MAX_BYTES = 2**27
 _MARK = re.compile(rb'"tool"\s*:\s*"twotarget"')

@@ -11,7 +11,7 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from twotarget.arrays import Floats
-from twotarget.running.versions import source_digest, versions
+from twotarget.versions import source_digest, versions
 
 MAX_BYTES = 2**29
 DISK_BLOCK = 4096

@@ -8,8 +8,8 @@ import cloudpickle
 
 from twotarget.arrays import Floats
 from twotarget.errors import InputError, RunError
-from twotarget.running.versions import source_digest, versions
 from twotarget.running.workers import Batch, Running, Workers, perform
+from twotarget.versions import source_digest, versions
 
 
 class Cluster(Workers):

@@ -11,7 +11,7 @@ from pathlib import Path
 def source_digest() -> str:
     """A digest of this package's source, which changes even where its version does not."""
     sha = hashlib.sha256()
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
         sha.update(path.read_bytes())
     return sha.hexdigest()
 

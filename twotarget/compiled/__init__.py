@@ -7,10 +7,7 @@ Python and its engine in machine code. Functions that open a kernel's arguments 
 import hashlib
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import wraps
-from importlib import import_module
-from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
@@ -52,6 +49,8 @@ def _compile(names: tuple[str, ...], kernel: Any, *functions: Any) -> Callable[.
     import numba
     from numba.extending import register_jitable
 
+    from twotarget.compiled.disk import keep_on_disk
+
     reached = _reachable([kernel, *functions], set())
     for function in reached - _registered:
         inline = function in _inlined or function in functions or not _is_ours(function)
@@ -69,15 +68,12 @@ def _compile(names: tuple[str, ...], kernel: Any, *functions: Any) -> Callable[.
 
     # Without the GIL, the main thread can answer Ctrl-C while a kernel runs.
     compile_ = numba.njit(nogil=True, error_model="numpy")
-    if not all(map(_is_ours, reached)):
-        return compile_(entry)
-    # numba finds cached code by name, and would not notice a change in another file.
-    sources = [
-        Path(file).read_bytes() for file in sorted({f.__code__.co_filename for f in reached})
-    ]
-    digest = hashlib.sha256(repr((names, sources)).encode()).hexdigest()
-    entry.__qualname__ = entry.__name__ = f"{kernel.__name__}_{digest[:16]}"
-    return _cached(compile_(entry))
+    digest = hashlib.sha256(repr(names).encode()).hexdigest()
+    entry.__qualname__ = f"{kernel.__name__}_{digest[:16]}"
+    dispatcher = compile_(entry)
+    if all(map(_is_ours, reached)):
+        keep_on_disk(dispatcher)
+    return dispatcher
 
 
 def _is_ours(function: Any) -> bool:
@@ -93,28 +89,3 @@ def _reachable(functions: Iterable[Any], found: set[Any]) -> set[Any]:
         callees = (callee for callee in named if isinstance(callee, FunctionType))
         _reachable([f for f in callees if str(f.__module__).split(".")[0] not in _LIBRARIES], found)
     return found
-
-
-def _cached(dispatcher: Any) -> Callable[..., Any]:
-    """Add a disk cache whose faults cost time and nothing else."""
-    base: Any = import_module("numba.core.caching").FunctionCache
-
-    class Cache(base):  # type: ignore[misc]
-        def load_overload(self, *arguments: Any) -> Any:
-            try:
-                return super().load_overload(*arguments)
-            except Exception:  # Unpickling a damaged file can raise anything.
-                with suppress(OSError):
-                    self.flush()
-                return None
-
-        def save_overload(self, *arguments: Any) -> None:
-            with suppress(Exception):
-                super().save_overload(*arguments)
-
-        def _index_key(self, signature: Any, codegen: Any) -> Any:
-            return signature, codegen.magic_tuple()  # The name already covers the code.
-
-    with suppress(RuntimeError):  # No folder is writable.
-        dispatcher._cache = Cache(dispatcher.py_func)
-    return dispatcher
