@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from click.testing import CliRunner
 
+import twotarget
 from twotarget.bandit.agents import Agent
 from twotarget.bandit.jobs import PlayJob
 from twotarget.bandit.rules.player import Player
@@ -45,6 +46,10 @@ def launch(line, **options):
     )
 
 
+def rows_of(**config):
+    return list(twotarget.run(config, jobs=1, quiet=True).itertuples())
+
+
 def table(line):
     return pd.read_csv(io.StringIO(cli(f"{line} -o -").stdout))
 
@@ -66,7 +71,7 @@ def refusal(line):
 def by_engine(rule, world, horizons, runs, shared=False):
     """Regret, arms and realised regret, by horizon and run, as `run` would simulate them."""
     job = PlayJob(rule, world, world.reservoir, shared)
-    return job.sample(horizons, np.random.default_rng(0), runs)
+    return job.sample(horizons, np.random.default_rng(0), runs)[:, [0, 1, -1]]
 
 
 def by_agent(rule, world, horizons, runs):
@@ -78,7 +83,7 @@ def by_agent(rule, world, horizons, runs):
 
     prior = world.reservoir.fitted()
     job = PlayJob(Player(Seeded, {}, {}, random=True), world, world.reservoir, shared=True)
-    return job.sample(horizons, np.random.default_rng(1), runs)
+    return job.sample(horizons, np.random.default_rng(1), runs)[:, [0, 1, -1]]
 
 
 def assert_mean(samples, expected, stderr=0.0):

@@ -1,6 +1,7 @@
 """All that the runner knows of a bandit or a game."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from numpy.random import Generator
@@ -22,6 +23,26 @@ class Preparation(NamedTuple):
     """Gives the job that is left to do."""
 
 
+class Estimate(NamedTuple):
+    """What a cell's runs come to."""
+
+    regret: float
+    stderr: float
+    possible: tuple[float, float] = (-math.inf, math.inf)
+    """The least and the most that the regret could be. Its interval stays within them."""
+
+    others: Mapping[str, float] = {}
+    """Further result columns."""
+
+
+def standard_error(samples: Floats) -> float:
+    """Of their mean. It is 0 if they differ only by rounding, and NaN for a single one."""
+    if len(samples) < 2:
+        return math.nan
+    deviation = float(samples.std(ddof=1))
+    return deviation / math.sqrt(len(samples)) if deviation > 1e-14 * abs(samples).max() else 0.0
+
+
 class Job:
     """One policy facing one problem, ready to be measured at one horizon or several.
 
@@ -31,7 +52,7 @@ class Job:
 
     @property
     def measures(self) -> tuple[str, ...]:
-        """The result columns that `exact` and `sample` fill, as far as they go, regret first."""
+        """The result columns that `exact` fills, regret first."""
         return ("regret",)
 
     def preparation(self, horizon: int) -> Preparation | None:
@@ -55,11 +76,16 @@ class Job:
         raise NotImplementedError
 
     def sample(self, horizons: Sequence[int], rng: Generator, size: int) -> Floats:
-        """Independent runs, indexed by horizon, measure and run.
+        """Independent runs, indexed by horizon, then by what was recorded, then by run.
 
-        After the measures comes one more: the regret that each run met, with all its luck.
+        The first record is the pseudo-regret, and the last is the regret with all the luck of the
+        rewards. Any between them are for `estimate`.
         """
         raise NotImplementedError
+
+    def estimate(self, horizon: int, runs: Floats) -> Estimate:
+        """From what `sample` gave for this horizon."""
+        return Estimate(float(runs[0].mean()), standard_error(runs[0]))
 
     def columns(self, horizon: int, regret: float) -> dict[str, Any]:
         """The result columns that follow from the regret."""

@@ -23,7 +23,7 @@ def tally(found=None, horizon=10, **columns):
     return SimpleNamespace(
         subject=Subject(columns, horizon, job, "", "", ""),
         statistics={"regret": 1 / 3},
-        samples=np.array([[1.0, 2.0], [1.5, 2.5]]),
+        samples=np.array([[1.5, 2.5], [1.0, 2.0]]),
     )
 
 

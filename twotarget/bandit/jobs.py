@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from twotarget.arrays import Floats
+from twotarget.bandit import estimate
 from twotarget.bandit.exact import ranges
 from twotarget.bandit.exact.routes import MAX_RENEWAL_HORIZON, MAX_RENEWAL_WORK, Exact
 from twotarget.bandit.reservoirs import Reservoir
@@ -23,7 +24,7 @@ from twotarget.bandit.simulate.stages import ByStages
 from twotarget.bandit.simulate.visits import ByVisits
 from twotarget.bandit.tuning.ratio import rough_bound
 from twotarget.bandit.world import World
-from twotarget.job import Job, Method, Preparation
+from twotarget.job import Estimate, Job, Method, Preparation
 from twotarget.limits import (
     MAX_HORIZON_BY_PULLS,
     MAX_HORIZON_BY_RUNS,
@@ -72,8 +73,9 @@ class BanditJob(Job):
         world, tail = self.world, self.world.reservoir.tail
         shortfall = world.shortfall(world.supply)
         columns: dict[str, Any] = {
-            "successes": horizon * (world.reservoir.top - shortfall) - regret,
-            "failure_rate": regret / horizon + (world.floor + shortfall),
+            # Rounding must not carry either beyond what is possible.
+            "successes": max(horizon * (world.reservoir.top - shortfall) - regret, 0.0),
+            "failure_rate": min(regret / horizon + (world.floor + shortfall), 1.0),
         }
         if tail and not world.supply:
             columns["exponent"] = tail.exponent
@@ -140,6 +142,11 @@ class PlayJob(BanditJob):
         if self.shared:
             return self.engine.sample(horizons, rng, size)
         return np.concatenate([self.engine.sample([n], rng, size) for n in horizons])
+
+    def estimate(self, horizon: int, runs: Floats) -> Estimate:
+        if reach := self.engine.reach:
+            return estimate.with_control(self.world, reach, horizon, estimate.Runs(*runs[:-1]))
+        return estimate.plain(self.world, horizon, *runs[:-1])
 
     def _exact(self, horizon: int) -> Exact:
         assert isinstance(self.rule, Schedule)

@@ -1,12 +1,25 @@
 """What a rule plays in."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from twotarget.arrays import Floats
 from twotarget.bandit.reservoirs import Reservoir
+
+
+class Gaps(NamedTuple):
+    """A law of θ* − θ."""
+
+    gaps: Floats
+    chances: Floats
+
+    @property
+    def mean(self) -> float:
+        return float((self.gaps * self.chances).sum())
 
 
 @dataclass(frozen=True)
@@ -52,12 +65,22 @@ class World:
         return 1 - self.reservoir.top
 
     def shortfall(self, arms: int | None) -> float:
-        """E[θ* − the best of the first so many arms]."""
-        if arms is None:
-            return 0.0
-        if not self.listed:
-            return self.reservoir.best_gap(arms)
-        # The chance that they are all outside the best 1, the best 2, and so on.
-        means = self.reservoir.listed[::-1]
-        missed = np.cumprod(np.maximum(1 - arms / np.arange(len(means), 1, -1), 0))
-        return float((missed * -np.diff(means)).sum())
+        """E[θ* − the best of the first so many arms], which is 0 for endlessly many."""
+        return self.best_of(arms).mean if arms else 0.0
+
+    def best_of(self, arms: int) -> Gaps:
+        """The law of the best among the first so many arms."""
+        return _best_of(self.reservoir, arms, self.listed)
+
+
+@lru_cache(maxsize=64)
+def _best_of(reservoir: Reservoir, arms: int, listed: bool) -> Gaps:
+    """From the chances that the arms all miss the best mean, the best two, and so on."""
+    if listed:
+        gaps = reservoir.top - reservoir.listed[::-1]
+        missed = np.cumprod(np.maximum(1 - arms / np.arange(len(gaps), 1, -1), 0))
+    else:
+        nodes = reservoir.finest()
+        above = np.minimum(np.cumsum(np.exp(nodes.log_weight[:-1])), 1 - 1e-16)
+        gaps, missed = nodes.gap, np.exp(arms * np.log1p(-above))
+    return Gaps(gaps, -np.diff(missed, prepend=1, append=0))

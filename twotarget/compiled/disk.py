@@ -12,14 +12,13 @@ from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.serialize import dumps
-from numba.extending import is_jitted
 
 from twotarget.versions import source_digest, versions
 
 
 def keep_on_disk(dispatcher: Any) -> None:
     """Under `NUMBA_DISABLE_JIT` the dispatcher is a plain function, and has nothing to keep."""
-    if is_jitted(dispatcher):
+    if hasattr(dispatcher, "py_func"):
         with suppress(RuntimeError):  # No folder is writable.
             dispatcher._cache = _CheckedCache(dispatcher.py_func)  # type: ignore[no-untyped-call]
 

@@ -88,7 +88,7 @@ def samples_csv(results: pd.DataFrame, tallies: list[Tally]) -> Iterator[str]:
     yield ",".join([*problem, *SAMPLES]) + "\n"
     before, after = _lines(results[[*problem, *CELL]]), _lines(results[list(WORLD)])
     for cell, world, tally in zip(before, after, tallies, strict=True):
-        runs = np.atleast_2d(tally.samples)[[0, -1]].T
+        runs = tally.samples[[-1, 0]].T if tally.samples.size else tally.samples
         for start in range(0, len(runs), 2**14):
             piece = enumerate(runs[start : start + 2**14].tolist(), start + 1)
             yield "".join(

@@ -89,17 +89,20 @@ class Runner:
                     raise RunError(f"{subject}: {obstacle}")
         replicates = DEFAULT_REPLICATES if settings.precision else settings.replicates
         races = [Race(len(subjects), max(replicates // RACE_SHARE, 2)) for subjects in fields]
-        regrets: dict[tuple[str, str, int], dict[int, Floats]] = defaultdict(dict)
+        results: dict[tuple[str, str, int], dict[int, Floats]] = defaultdict(dict)
 
         def receive(task: Task, horizon: int, result: Floats) -> None:
-            regrets[task.subject.key, task.step, horizon][task.runs.start] = result[:1].ravel()
+            results[task.subject.key, task.step, horizon][task.runs.start] = result
 
         def mean(subject: Subject, cell: Cell) -> float:
-            parts = regrets[subject.key, cell.method, subject.horizon]
-            return float(np.concatenate([parts[start] for start in sorted(parts)]).mean())
+            parts = results[subject.key, cell.method, subject.horizon]
+            if cell.method == "exact":
+                return float(parts[0][0])
+            runs = np.hstack([parts[start] for start in sorted(parts)])
+            return subject.job.estimate(subject.horizon, runs).regret
 
         while going := [x for x in zip(cells, fields, races, strict=True) if not x[2].over]:
-            regrets.clear()
+            results.clear()
             self._do(
                 (
                     Task(subjects[i], cell.method, (), settings.seed, race.runs, racing=True)

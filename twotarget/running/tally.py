@@ -1,6 +1,5 @@
 """One cell's results as they arrive, and the statistics that they come to."""
 
-import math
 from copy import copy
 from dataclasses import dataclass, field
 
@@ -23,8 +22,8 @@ class Tally:
     statistics: dict[str, float] = field(default_factory=dict)
     """Empty until the cell is finished."""
 
-    samples: Floats = field(default_factory=lambda: np.empty((2, 0)))
-    """Each run's regret as it met it, which gives the quantiles, and then without reward noise."""
+    samples: Floats = field(default_factory=lambda: np.empty((0, 0)))
+    """What the job's `sample` gave, for all the runs."""
 
     shortfall: str = ""
     """Says so if the precision was not reached."""
@@ -35,7 +34,6 @@ class Tally:
         """The runs that are yet to be asked for, or are on their way."""
 
         self._arrived = 0
-        self._sums: dict[int, Floats] = {}
 
     def of(self, subject: Subject) -> "Tally":
         """The same results, for a subject that differs only in its name."""
@@ -48,10 +46,9 @@ class Tally:
             self.statistics = dict(zip(self.subject.job.measures, result.tolist(), strict=True))
             return
         if self.samples.shape[1] < self.wanted.stop:
-            earlier, self.samples = self.samples, np.empty((2, self.wanted.stop))
-            self.samples[:, : self.wanted.start] = earlier
-        self.samples[:, runs.start : runs.stop] = result[-1], result[0]
-        self._sums[runs.start] = result[:-1].sum(axis=1)
+            earlier, self.samples = self.samples, np.empty((len(result), self.wanted.stop))
+            self.samples[: len(earlier), : self.wanted.start] = earlier
+        self.samples[:, runs.start : runs.stop] = result
         self._arrived += len(runs)
         if self._arrived == self.wanted.stop:
             self._conclude()
@@ -61,9 +58,8 @@ class Tally:
         from scipy.special import stdtrit
 
         count, precision = self._arrived, self.settings.precision
-        means = np.sum([self._sums[start] for start in sorted(self._sums)], axis=0) / count
-        regret = float(means[0])
-        stderr = float(self.samples[1].std(ddof=1)) / math.sqrt(count) if count > 1 else math.nan
+        estimate = self.subject.job.estimate(self.subject.horizon, self.samples)
+        regret, stderr = estimate.regret, estimate.stderr
         half_width = float(stdtrit(count - 1, 0.975)) * stderr
         if precision and half_width > max(precision * abs(regret), 1e-12):  # Less is rounding.
             reached = half_width / max(abs(regret), 1e-300)
@@ -76,15 +72,18 @@ class Tally:
                 f"precision {precision:g} was not reached for {self.subject}: "
                 f"it is {reached:.2g} after the limit of {count:,} runs"
             )
-        self.statistics = dict(zip(self.subject.job.measures, means.tolist(), strict=False)) | {
+        low, high = np.clip([regret - half_width, regret + half_width], *estimate.possible).tolist()
+        self.statistics = {
+            "regret": regret,
             "replicates": count,
             "stderr": stderr,
-            "ci_low": regret - half_width,
-            "ci_high": regret + half_width,
-            **_quantiles(self.samples[0]),
+            "ci_low": low,
+            "ci_high": high,
+            **estimate.others,
+            **_quantiles(self.samples[-1]),
         }
         if not self.keep_samples:
-            self.samples = np.empty((2, 0))
+            self.samples = np.empty((0, 0))
 
 
 def _quantiles(regrets: Floats) -> dict[str, float]:

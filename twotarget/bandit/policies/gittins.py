@@ -54,7 +54,9 @@ def _arms_to_try(rule: Gittins, world: World) -> int:
 
     def means(arms: int, runs: range) -> Floats:
         rng = np.random.default_rng(runs.start)  # No block of measured runs gets these streams.
-        return engine(arms).sample([rule.horizon], rng, len(runs))[0].mean(axis=1)
+        regret, tried, _, gap, _ = engine(arms).sample([rule.horizon], rng, len(runs))[0]
+        luck = gap - rule.horizon * world.shortfall(arms)
+        return np.array([(regret - luck).mean(), tried.mean()])
 
     most = min(rule.horizon, MAX_POOL)
     tried = means(most, range(PILOT_RUNS if world.batch == 1 else PILOT_RUNS // 4))[1]

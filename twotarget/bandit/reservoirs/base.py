@@ -73,10 +73,6 @@ class Reservoir(ABC):
         log_peak = xlogy(rarer, share) + xlog1py(pulls - rarer, -share)
         return binom.pmf(rarer, pulls, share) * np.exp(log_sequence - log_peak), gap
 
-    def best_gap(self, arms: int) -> float:
-        """E[θ* − θ] for the best of so many new arms."""
-        return _best_gap(self, arms)
-
     def fitted(self) -> tuple[float, float]:
         """The a and b of the Beta law with this mean and variance, or the nearest that exists."""
         nodes = self.nodes(1, 1)
@@ -119,11 +115,3 @@ def _urn(reservoir: Reservoir) -> Urn:
     likely = nodes.log_weight > -45
     cumulative = np.cumsum(np.exp(nodes.log_weight[likely]))
     return Urn(0.0, 0.0, cumulative / cumulative[-1], nodes.failure[likely])
-
-
-@lru_cache(maxsize=1024)
-def _best_gap(reservoir: Reservoir, arms: int) -> float:
-    """Each step down from the top counts with the chance that every arm is below it."""
-    nodes = reservoir.finest()
-    above = np.minimum(np.cumsum(np.exp(nodes.log_weight[:-1])), 1 - 1e-16)
-    return float(nodes.gap[0] + (np.exp(arms * np.log1p(-above)) * np.diff(nodes.gap)).sum())

@@ -18,6 +18,9 @@ Kind = TypeVar("Kind", bound=Rule)
 REGRET, ARMS, FAILURES = range(3)
 """What a run totals. Its regret is Σ (best − θ) over its pulls, which has no reward noise."""
 
+Played = tuple[Floats, Floats, Floats]
+"""The totals by run and time, and the least chance of failure that exists, and within reach."""
+
 
 class Effort(NamedTuple):
     """About what one run takes."""
@@ -53,30 +56,36 @@ class Engine(Generic[Kind]):
         too_long = past_limit(horizon, self.max_horizon, "this policy's simulation")
         return too_long or too_many_draws(self.effort(horizon).draws)
 
-    def play(self, times: Ints, rng: Generator, size: int) -> tuple[Floats, Floats]:
-        """The totals by run and time, and the chance of failure of each run's best arm.
+    @property
+    def reach(self) -> int | None:
+        """How many arms the rule could play, unless they are endless."""
+        return self.world.supply
 
-        `times` rise, and end in an extra NEVER.
-        """
+    def play(self, times: Ints, rng: Generator, size: int) -> Played:
+        """`times` rise, and end in an extra NEVER."""
         raise NotImplementedError
 
     def sample(self, horizons: Sequence[int], rng: Generator, size: int) -> Floats:
-        """Regret, arms and realised regret, indexed by horizon, then by those, then by run."""
+        """Indexed by horizon, then by the fields of `estimate.Runs` and realised regret."""
         times = np.array([*sorted(horizons), NEVER])
-        totals, floors = self.play(times, rng, size)
-        totals[:, :, FAILURES] -= floors[:, None] * times[:-1]
-        return totals.transpose(1, 2, 0)[np.searchsorted(times, horizons)]
+        totals, floors, bests = self.play(times, rng, size)
+        regret, arms, failures = totals.transpose(2, 1, 0)
+        pulls, floor = times[:-1, None], self.world.floor
+        gaps = [pulls * (floors - floor), pulls * (bests - floor)] if self.reach else []
+        rows = np.stack([regret, arms, *gaps, failures - pulls * floors], axis=1)
+        return rows[np.searchsorted(times, horizons)]
 
     def drawn(
         self, rng: Generator, size: int, needed: int, play: Callable[[Floats, Floats], Floats]
-    ) -> tuple[Floats, Floats]:
+    ) -> Played:
         """Draw arms for as many runs at a time as fit in memory, and have them played."""
         most, parts = 16 * (2**14 // (self.world.supply or needed or 1)) or 1, []
         for done in range(0, size, most):
             pools, floors = self.world.arms(rng, min(most, size - done), needed)
-            parts.append((play(pools, floors), floors))
-        totals, each_floor = zip(*parts, strict=True)
-        return np.concatenate(totals), np.concatenate(each_floor)
+            bests = pools[:, : self.reach].min(axis=1, initial=1)
+            parts.append((play(pools, floors), floors, bests))
+        totals, floors, bests = map(np.concatenate, zip(*parts, strict=True))
+        return totals, floors, bests
 
     def end(self, times: Ints) -> int:
         """Where a kernel may cut a jump short. In shared runs, that would depend on the times."""

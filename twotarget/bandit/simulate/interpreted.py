@@ -12,7 +12,7 @@ from twotarget.bandit.rules.player import NEEDS_ARM, Player, check_number
 from twotarget.bandit.rules.pools import mean
 from twotarget.bandit.simulate import leader
 from twotarget.bandit.simulate.effort import prospects
-from twotarget.bandit.simulate.engine import Effort, Engine
+from twotarget.bandit.simulate.engine import Effort, Engine, Played
 from twotarget.bandit.simulate.streams import stream, streams
 from twotarget.limits import MAX_HORIZON_BY_PULLS, MAX_HORIZON_BY_RUNS, past_limit, too_many_draws
 
@@ -39,7 +39,7 @@ class InPython(Engine[Player]):
         too_long = past_limit(horizon, limit, "this policy's simulation")
         return too_long or too_many_draws(self.effort(horizon).draws, MAX_HORIZON_BY_PULLS)
 
-    def play(self, times: Ints, rng: Generator, size: int) -> tuple[Floats, Floats]:
+    def play(self, times: Ints, rng: Generator, size: int) -> Played:
         loop = _Run.by_streaks if self.rule.by_streaks else _Run.by_pulls
 
         def play(pools: Floats, floors: Floats) -> Floats:

@@ -1,8 +1,4 @@
-"""The engines for pools. Each draws a pool for every run, and hands it to its kernel.
-
-Regret is n·E[the best arm − the pool's best], which is computed, plus the regret against the
-pool's best, which is sampled. So the rare pool with no good arm need not turn up.
-"""
+"""The engines for pools. Each draws a pool for every run, and hands it to its kernel."""
 
 from typing import ClassVar, TypeVar
 
@@ -14,7 +10,7 @@ from twotarget.bandit.rules.gittins import Gittins
 from twotarget.bandit.rules.pools import Index, Pool, Thompson, mean
 from twotarget.bandit.simulate import gallop, leader, plain, scan, thinning, tournament
 from twotarget.bandit.simulate.effort import prospects
-from twotarget.bandit.simulate.engine import ARMS, REGRET, Effort, Engine
+from twotarget.bandit.simulate.engine import ARMS, REGRET, Effort, Engine, Played
 from twotarget.bandit.simulate.streams import Streams, each_run, each_run_by, streams
 from twotarget.errors import RunError
 from twotarget.limits import MAX_HORIZON_BY_RUNS
@@ -42,18 +38,21 @@ class PoolEngine(Engine[Kind]):
         setting_up = (10 + (self.world.supply or arms)) * ARM_SECONDS
         return Effort(steps, steps * (self.pull_seconds + arms * self.look_seconds) + setting_up)
 
-    def play(self, times: Ints, rng: Generator, size: int) -> tuple[Floats, Floats]:
-        world, arms = self.world, self.rule.arms
+    def play(self, times: Ints, rng: Generator, size: int) -> Played:
+        arms = self.rule.arms
 
         def play(chances: Floats, floors: Floats) -> Floats:
             totals = np.zeros((len(chances), len(times) - 1, 3))
             pools = np.ascontiguousarray(chances[:, :arms])
             self.kernel(streams(rng, len(pools)), pools, times, totals)
+            totals[:, :, REGRET] += (pools.min(axis=1) - floors)[:, None] * times[:-1]
             return totals
 
-        totals, floors = self.drawn(rng, size, arms, play)
-        totals[:, :, REGRET] += (world.shortfall(arms) - world.shortfall(world.supply)) * times[:-1]
-        return totals, floors
+        return self.drawn(rng, size, arms, play)
+
+    @property
+    def reach(self) -> int:
+        return self.rule.arms
 
 
 class ByLeader(PoolEngine[Index]):

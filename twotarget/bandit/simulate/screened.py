@@ -15,7 +15,7 @@ from twotarget.bandit.reservoirs.closed_forms import Beta
 from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.rules.walk import NOTES
 from twotarget.bandit.simulate.effort import outlook
-from twotarget.bandit.simulate.engine import Effort, Engine
+from twotarget.bandit.simulate.engine import Effort, Engine, Played
 from twotarget.bandit.simulate.jumps import failures_in, until_failure
 from twotarget.bandit.simulate.screen import MANY, screen
 from twotarget.bandit.simulate.strides import jump, mean_wait
@@ -51,7 +51,7 @@ class ByScreens(Engine[Schedule]):
         closed_form = len(self.rule) <= 2 and isinstance(self.world.reservoir, Beta)
         return min(horizon // 4, 16 * math.isqrt(horizon), 2**19 if closed_form else 2**15)
 
-    def play(self, times: Ints, rng: Generator, size: int) -> tuple[Floats, Floats]:
+    def play(self, times: Ints, rng: Generator, size: int) -> Played:
         horizon, floor = int(times[0]), self.world.floor
         schedule, length = self.rule.within(horizon), self._screen_length(horizon)
         totals = regret, arms, lost = np.zeros((3, size))
@@ -73,7 +73,7 @@ class ByScreens(Engine[Schedule]):
                 lost[runs] += failures
                 left[runs] -= pulls
             length = first.length // 16
-        return totals.T[:, None], np.full(size, floor)
+        return totals.T[:, None], np.full(size, floor), np.full(size, floor)
 
 
 def _finish(

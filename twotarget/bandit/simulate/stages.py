@@ -10,7 +10,7 @@ from twotarget.arrays import Floats, Ints
 from twotarget.bandit.anytime import Anytime, first_outgrown, second_outgrown
 from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.simulate.effort import outlook
-from twotarget.bandit.simulate.engine import Effort, Engine
+from twotarget.bandit.simulate.engine import Effort, Engine, Played
 from twotarget.bandit.simulate.jumps import failures_in, until_failure
 from twotarget.bandit.simulate.screen import Screen, screen
 from twotarget.bandit.simulate.screened import REJECT_SECONDS, ROUND_SECONDS, SURVIVOR_SECONDS
@@ -35,7 +35,7 @@ class ByStages(Engine[Anytime]):
         seconds = ahead.arms * REJECT_SECONDS + rounds * SURVIVOR_SECONDS
         return Effort(seconds / REJECT_SECONDS, seconds, 15 * rounds * ROUND_SECONDS)
 
-    def play(self, times: Ints, rng: Generator, size: int) -> tuple[Floats, Floats]:
+    def play(self, times: Ints, rng: Generator, size: int) -> Played:
         """The runs go from one power of 4 to the next.
 
         Each horizon branches off from the last of those on a stream of its own, so its result does
@@ -49,7 +49,8 @@ class ByStages(Engine[Anytime]):
             branch = trunk.copy()
             branch.advance(horizon, np.random.default_rng([branch_seed, horizon]))
             totals.append(branch.totals())
-        return np.transpose(totals, (2, 0, 1)), np.full(size, self.world.floor)
+        floors = np.full(size, self.world.floor)
+        return np.transpose(totals, (2, 0, 1)), floors, floors
 
 
 @dataclass

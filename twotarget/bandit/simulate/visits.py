@@ -16,7 +16,7 @@ from twotarget.bandit.rules.schedule import Scheduled
 from twotarget.bandit.rules.walk import NOTES, Walk
 from twotarget.bandit.simulate import leader
 from twotarget.bandit.simulate.effort import outlook
-from twotarget.bandit.simulate.engine import Effort, Engine
+from twotarget.bandit.simulate.engine import Effort, Engine, Played
 from twotarget.bandit.simulate.leader import follow
 from twotarget.bandit.simulate.streams import Streams, stream, streams
 from twotarget.bandit.simulate.strides import begin, jump, mean_wait, new_arm, room, spend
@@ -50,7 +50,7 @@ class ByVisits(Engine[Walk]):
         too_long = past_limit(horizon, MAX_HORIZON_BY_RUNS, "simulation")
         return too_long or too_many_draws(self.effort(horizon).draws, self.rule.max_steps)
 
-    def play(self, times: Ints, rng: Generator, size: int) -> tuple[Floats, Floats]:
+    def play(self, times: Ints, rng: Generator, size: int) -> Played:
         rule, world, last = self.rule, self.world, int(times[-2])
         steps = rule.watch, rule.rank, rule.recalls, rule.data(last)
         setting = world.reservoir.urn(), world.batch, self.told.fitted(), times
