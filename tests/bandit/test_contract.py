@@ -98,6 +98,9 @@ def test_default_pools():
         reservoir=["uniform", "beta(1,2)", "uniform(0,0.5)"], policy="greedy", horizons=1000
     )
     assert found.arms.tolist() == [32, 100, 32]
+    thin = twotarget.run(reservoir="beta(2,18)", policy="thompson", horizons=1e4, replicates=30)
+    assert thin.arms[0] == 100
+    assert thin.successes[0] > 2000  # Random play has 1,000.
     growing = twotarget.run(policy="ucb-air", horizons=[100, 101], replicates=2)
     assert growing.arms.tolist() == [10, 11]
 

@@ -118,9 +118,7 @@ class Policy(Entry):
         told = {"horizon": horizon, "reservoir": reservoir, "tail": tail}
         told |= {"supply": world.supply, "batch": world.batch}
         if self.pooled:
-            size = (
-                values.get("arms") or world.supply or _pool(horizon, tail.exponent if tail else 0.5)
-            )
+            size = values.get("arms") or world.supply or _pool(horizon, _pool_exponent(tail))
             told["arms"] = min(size, world.supply or size)
         asked = {name: told[name] for name in told if name in self.asks}
         own = {k: x for k, x in values.items() if k in self.arguments and k not in self.asks}
@@ -169,6 +167,15 @@ class Policy(Entry):
         if not stated and (not tail or tail.annotation == Tail | None or tail.default is None):
             return None
         raise NoTail(self.name, reservoir.top)
+
+
+def _pool_exponent(tail: Tail | None) -> float:
+    """The least regret grows as n^(β/(β+1)), and so does the number of arms worth trying.
+
+    That holds as n → ∞. On a tail thinner than β = 2 it would give a pool of nearly n arms at any
+    horizon that can be run, which is random play. There the pool is √n, as with no tail.
+    """
+    return tail.exponent if tail and tail.beta <= 2 else 1 / 2
 
 
 def _pool(horizon: int, exponent: float, supply: int | None = None) -> int:
