@@ -88,7 +88,10 @@ def _against_loop(policy, reservoir, keys, horizon):
     pool = {"arms": 45} if policy in POOLED and "supply" not in keys else {}
     rule = twotarget.agent(policy, horizon, reservoir.key, **keys, **pool).rule
     world = World(reservoir, **keys)
-    job, play = PlayJob(rule, world, reservoir, False), loops.plain_run(rule, world, horizon, rng)
+    job, play = (
+        PlayJob(rule, world, reservoir.fitted(), False),
+        loops.plain_run(rule, world, horizon, rng),
+    )
     # numpy's engines move many runs together, so they get the default number.
     least = 1000 if job.block_seconds(horizon)[1] else 16
     ours = each_run(lambda runs: job.sample([horizon], rng, least * runs)) / least

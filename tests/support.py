@@ -70,7 +70,7 @@ def refusal(line):
 
 def by_engine(rule, world, horizons, runs, shared=False):
     """Regret, arms and realised regret, by horizon and run, as `run` would simulate them."""
-    job = PlayJob(rule, world, world.reservoir, shared)
+    job = PlayJob(rule, world, world.reservoir.fitted(), shared)
     return job.sample(horizons, np.random.default_rng(0), runs)[:, [0, 1, -1]]
 
 
@@ -82,7 +82,7 @@ def by_agent(rule, world, horizons, runs):
             super().__init__(rule, world.supply, prior, rng.integers(2**62))
 
     prior = world.reservoir.fitted()
-    job = PlayJob(Player(Seeded, {}, {}, random=True), world, world.reservoir, shared=True)
+    job = PlayJob(Player(Seeded, {}, {}, random=True), world, world.reservoir.fitted(), shared=True)
     return job.sample(horizons, np.random.default_rng(1), runs)[:, [0, 1, -1]]
 
 

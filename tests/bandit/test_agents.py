@@ -118,7 +118,7 @@ def test_a_schedule_keeps_its_arm_through_a_batch_and_reads_the_results_in_order
 
 def test_once_the_arms_run_out_the_best_posterior_mean_is_played():
     # Under Beta(1, 3): 0 of 1 is 1/5, 2 of 3 is 3/7, and 1 of 2 is 1/3, as is 2 of 5.
-    agent = twotarget.agent("k-failure", reservoir="beta(1,3)", supply=3)
+    agent = twotarget.agent("k-failure(reservoir=beta(1,3))", supply=3)
     assert arms_played(agent, "0 110 10 000 0") == "0" + "111" + "22" + "111" + "2"
 
 

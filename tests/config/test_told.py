@@ -78,6 +78,18 @@ def test_what_a_policy_does_use_is_accepted():
     assert len(run(policy="k-failure(reservoir=beta(1,9))", supply=3, horizons=9)) == 1
 
 
+@pytest.mark.parametrize("policy", ["empirical-cbt", "k-failure", "two-target", "tuned"])
+def test_once_the_arms_run_out_a_policy_still_knows_only_what_it_is_told(policy):
+    told = ["uniform", "beta(4,250)"][policy == "tuned"]
+    tail = {"alpha": 1, "beta": 1} if policy == "two-target" else {}
+    entry = {"name": policy, **tail}
+    world = {"reservoir": "beta(4,250)", "supply": 20, "horizons": 3000}
+    plain, stated = run(policy=[entry, entry | {"reservoir": told}], **world).itertuples()
+    assert_row(plain, stated.regret, stated.stderr)
+    agent = twotarget.agent(entry, 3000, "beta(4,250)", supply=20)
+    assert agent.state()["prior"] == ([4, 250] if policy == "tuned" else [1, 1])
+
+
 @pytest.mark.parametrize("policy", ["schedule(0)", "k-failure(2)", "cbt"])
 def test_what_targets_writes_is_read_back(policy):
     cli(f"targets --policy {policy} --horizons 500 -o s.csv")

@@ -49,7 +49,7 @@ Known = TypeVar("Known")
 class BanditJob(Job):
     rule: Rule
     world: World
-    told: Reservoir
+    prior: tuple[float, float]
     shared: bool
     """Whether it serves several horizons with one set of runs."""
 
@@ -105,7 +105,7 @@ class BanditJob(Job):
 class PlayJob(BanditJob):
     @cached_property
     def engine(self) -> Engine[Any]:
-        engines = (kind(self.rule, self.world, self.told, self.shared) for kind in ENGINES)
+        engines = (kind(self.rule, self.world, self.prior, self.shared) for kind in ENGINES)
         return next(engine for engine in engines if engine.serves())
 
     def obstacle(self, method: Method, horizon: int) -> str | None:
@@ -181,7 +181,7 @@ class SearchJob(BanditJob):
         return too_long or too_many_draws(prospects(self.world.reservoir, horizon)[0])
 
     def preparation(self, horizon: int) -> Preparation:
-        rule, setting = self.rule, (self.world, self.told, self.shared, self.span)
+        rule, setting = self.rule, (self.world, self.prior, self.shared, self.span)
         return Preparation(
             rule.key,
             rule.seconds(horizon),

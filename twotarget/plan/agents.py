@@ -50,7 +50,7 @@ def new_agent(keys: Mapping[str, Any], seed: int | None, known: Reservoir | None
         "batch": world.batch,
     }
     seed = secrets.randbits(63) if seed is None else values.convert(from_python(seed, "seed"), Seed)
-    return Agent(rule, world.supply, told.fitted(), seed % 2**160, origin)
+    return Agent(rule, world.supply, call.entry.fallback_prior(world, given), seed % 2**160, origin)
 
 
 def saved_agent(state: Any) -> Agent:

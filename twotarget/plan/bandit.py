@@ -129,7 +129,7 @@ class BanditProblem:
         }
         essential = {name: _content(given[name]) for name in call.essential().values}
         key = f"{world.key} {policy.name} {essential}"
-        code, told = plugins.code_digest(policy), given.get("reservoir", world.reservoir)
+        code, prior = plugins.code_digest(policy), policy.fallback_prior(world, given)
         span = given.get("horizon", 0)
         blind = span or "horizon" not in policy.reads(given, world)
 
@@ -138,7 +138,9 @@ class BanditProblem:
                 lambda cause: InputError(cause, f"{call.where}: on {str(source)[:80]}")
             ):
                 rule = policy.rule(world, horizon, given, reach)
-                made = BanditJob.of(rule, world, told, bool(span or (blind and rule.one_run)), span)
+                made = BanditJob.of(
+                    rule, world, prior, bool(span or (blind and rule.one_run)), span
+                )
                 if (
                     isinstance(rule, Player)
                     and horizon == horizons[0]

@@ -149,6 +149,11 @@ class Policy(Entry):
             raise InputError(f"{self.name} must return a Schedule, not {type(made).__name__}")
         return made if isinstance(made, Rule) else Schedule(made)
 
+    def fallback_prior(self, world: World, values: Values) -> tuple[float, float]:
+        """The Beta prior that guides it once the arms run out: flat, unless it is told more."""
+        told = values.get("reservoir", world.reservoir if "reservoir" in self.asks else None)
+        return told.fitted() if told else (1.0, 1.0)
+
     def limit_for(self, world: World, values: Values) -> float | None:
         """Theory speaks only of the policy as published, on the true tail, in the paper's world."""
         if self.limit and world.plain and world.reservoir.tail and set(values) <= {"m"}:

@@ -50,7 +50,7 @@ def gittins(reservoir: Reservoir, horizon: int, supply: int | None, batch: int) 
 
 def _arms_to_try(rule: Gittins, world: World) -> int:
     def engine(arms: int) -> ByGallop:
-        return ByGallop(replace(rule, arms=arms), world, world.reservoir, shared=False)
+        return ByGallop(replace(rule, arms=arms), world, world.reservoir.fitted(), shared=False)
 
     def means(arms: int, runs: range) -> Floats:
         rng = np.random.default_rng(runs.start)  # No block of measured runs gets these streams.

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
-from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.base import NEVER, Rule
 from twotarget.bandit.world import World
 from twotarget.limits import MAX_HORIZON_BY_PULLS, past_limit, too_many_draws
@@ -37,8 +36,8 @@ class Engine(Generic[Kind]):
 
     rule: Kind
     world: World
-    told: Reservoir
-    """The reservoir that the rule believes in, which guides it once the arms run out."""
+    prior: tuple[float, float]
+    """What guides the rule once the arms run out."""
 
     shared: bool
     """Whether the runs serve several horizons, and so must not depend on which."""

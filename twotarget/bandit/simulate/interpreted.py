@@ -164,7 +164,7 @@ class _Run:
 
     def _fall_back(self) -> None:
         """The leader by known results plays out the batch, and compiled code does the rest."""
-        prior, known = self.engine.told.fitted(), dict.fromkeys(self.arms, (0, 0))
+        prior, known = self.engine.prior, dict.fromkeys(self.arms, (0, 0))
         for reward, number in self.waiting:
             known[number] = known[number][0] + reward, known[number][1] + 1
 

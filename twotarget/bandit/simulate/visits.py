@@ -53,7 +53,7 @@ class ByVisits(Engine[Walk]):
     def play(self, times: Ints, rng: Generator, size: int) -> Played:
         rule, world, last = self.rule, self.world, int(times[-2])
         steps = rule.watch, rule.rank, rule.recalls, rule.data(last)
-        setting = world.reservoir.urn(), world.batch, self.told.fitted(), times
+        setting = world.reservoir.urn(), world.batch, self.prior, times
 
         def play(pools: Floats, floors: Floats) -> Floats:
             return _walk(*steps, streams(rng, len(pools)), pools, floors, *setting, self.end(times))
