@@ -21,8 +21,8 @@ def three_target(horizon: int, tail: twotarget.Tail, m: int = 3) -> twotarget.Sc
 
 @twotarget.policy("rising-run")
 def rising_run(time: int) -> twotarget.Schedule:
-    """Keep an arm while it has √t successes to show for its first failure."""
-    return twotarget.Schedule([math.isqrt(time)])
+    """Keep an arm while it has √t successes for each failure, as of failure 1, 2, 4, 8, …"""
+    return twotarget.Schedule({2**k: 2**k * math.isqrt(time) for k in range(20)})
 
 
 @twotarget.policy("growing-patience")

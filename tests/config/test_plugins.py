@@ -24,6 +24,11 @@ def test_the_example_class_by_hand():
     assert_row(row, 1 / 2 + second_pull + third_pull)
 
 
+def test_the_example_rising_schedule_has_regret_of_order_root_n():
+    found = twotarget.run(plugin=PLUGIN, policy="rising-run", horizons=[1e4, 1e6], jobs=1)
+    assert found.scaled_regret.between(1.8, 2.5).all()
+
+
 def test_a_class_gets_its_parameters_and_a_seeded_rng():
     @twotarget.policy("roam")
     class Roam:
