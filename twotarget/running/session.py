@@ -36,7 +36,8 @@ def session(
             stack.callback(runner.cache.trim)
         for note in [] if quiet else [*notes, *runner.workers.notes()]:
             print(note, file=sys.stderr, flush=True)
-        runner.progress = stack.enter_context(progress_bar("Running", quiet))
+        pace = 1 / runner.workers.count()  # A task's cost is a guess at its seconds on one core.
+        runner.progress = stack.enter_context(progress_bar("Running", quiet, pace))
         yield runner
     for note in runner.notes:  # These bear on the results, so they show even when quiet.
         print(note, file=sys.stderr)

@@ -28,6 +28,10 @@ class Workers:
             for future in wait(running, timeout=0.1, return_when=FIRST_COMPLETED).done:
                 yield from zip(running.pop(future), _result(future), strict=True)
 
+    def count(self) -> int:
+        """About how many tasks can run at once."""
+        raise NotImplementedError
+
     def notes(self) -> list[str]:
         """What the user should know before the work starts."""
         return []

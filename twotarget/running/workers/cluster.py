@@ -32,7 +32,7 @@ class Cluster(Workers):
 
     def _start(self, batch: Batch, seconds: float) -> Running | None:
         if time.monotonic() > self._counted + 5:  # Workers come and go.
-            self._room = 8 + 4 * sum(self._client.nthreads().values())
+            self._room = 8 + 4 * self.count()
             self._counted = time.monotonic()
         self._away = [future for future in self._away if not future.done()]
         if len(self._away) >= self._room:
@@ -41,6 +41,9 @@ class Cluster(Workers):
         sealed = cloudpickle.dumps(batch)
         self._away.append(self._executor.submit(_perform_if_same, sealed, _code()))
         return self._away[-1]
+
+    def count(self) -> int:
+        return max(sum(self._client.nthreads().values()), 1)
 
     def notes(self) -> list[str]:
         return [] if self._client.nthreads() else ["waiting for the scheduler's first worker"]

@@ -34,6 +34,9 @@ class Local(Workers):
         self._ready: list[Future[None]] = []
         self._away: list[Running] = []
 
+    def count(self) -> int:
+        return self._jobs or os.cpu_count() or 1
+
     def _start(self, batch: Batch, seconds: float) -> Running | None:
         if self._here is None or self._here.done():
             self._here = _on_thread(batch)
