@@ -14,7 +14,7 @@ from click.testing import CliRunner
 import twotarget
 from twotarget.bandit.agents import Agent
 from twotarget.bandit.jobs import PlayJob
-from twotarget.bandit.rules.player import Player
+from twotarget.bandit.rules.users_class import UsersClass
 from twotarget.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -82,7 +82,9 @@ def by_agent(rule, world, horizons, runs):
             super().__init__(rule, world.supply, prior, rng.integers(2**62))
 
     prior = world.reservoir.fitted()
-    job = PlayJob(Player(Seeded, {}, {}, random=True), world, world.reservoir.fitted(), shared=True)
+    job = PlayJob(
+        UsersClass(Seeded, {}, {}, random=True), world, world.reservoir.fitted(), shared=True
+    )
     return job.sample(horizons, np.random.default_rng(1), runs)[:, [0, 1, -1]]
 
 

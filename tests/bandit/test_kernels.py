@@ -11,7 +11,7 @@ from tests.support import assert_same_mean, by_engine
 from twotarget.bandit.policies import POLICIES
 from twotarget.bandit.reservoirs import beta, discrete, uniform
 from twotarget.bandit.rules.base import NEVER
-from twotarget.bandit.rules.player import Player
+from twotarget.bandit.rules.users_class import UsersClass
 from twotarget.bandit.simulate import leader, scan, strides, thinning, tournament
 from twotarget.bandit.simulate.engine import FAILURES
 from twotarget.bandit.simulate.streams import each_run, each_run_by, streams
@@ -188,6 +188,6 @@ class EmpiricalCbt(Plain):
 def test_streak_kernels_give_the_same_law(name, plain, reservoir):
     world, horizon = World(reservoir), 80
     [ours] = by_engine(POLICIES[name].rule(world, horizon, {}, horizon), world, [horizon], 50_000)
-    [theirs] = by_engine(Player(plain, {"horizon": horizon}, {}, False), world, [horizon], 1500)
+    [theirs] = by_engine(UsersClass(plain, {"horizon": horizon}, {}, False), world, [horizon], 1500)
     for one, other in zip(ours, theirs, strict=True):
         assert_same_mean(one, other)

@@ -12,8 +12,8 @@ from twotarget.bandit.jobs import BanditJob
 from twotarget.bandit.policies import POLICIES, Policy
 from twotarget.bandit.policies.declare import Arms, Count, M
 from twotarget.bandit.reservoirs import Reservoir
-from twotarget.bandit.rules.player import Player
 from twotarget.bandit.rules.schedule import Schedule
+from twotarget.bandit.rules.users_class import UsersClass
 from twotarget.bandit.world import World
 from twotarget.config import calls, plugins, syntax, values
 from twotarget.config.calls import Call
@@ -142,7 +142,7 @@ class BanditProblem:
                     rule, world, prior, bool(span or (blind and rule.one_run)), span
                 )
                 if (
-                    isinstance(rule, Player)
+                    isinstance(rule, UsersClass)
                     and horizon == horizons[0]
                     and not made.obstacle("simulate", 1)
                 ):

@@ -11,8 +11,8 @@ from twotarget.arrays import Floats
 from twotarget.bandit.agents.record import Record
 from twotarget.bandit.rules.base import Rule
 from twotarget.bandit.rules.gittins import Gittins, Tables, hopeful, index
-from twotarget.bandit.rules.player import NEEDS_ARM, Player, check_number
 from twotarget.bandit.rules.pools import Index, Thompson, choose
+from twotarget.bandit.rules.users_class import NEEDS_ARM, UsersClass, check_number
 from twotarget.bandit.rules.walk import NOTES, Walk
 from twotarget.compiled import compiled
 from twotarget.errors import InputError, RunError
@@ -181,7 +181,7 @@ class PlayerMind(Mind):
     A choice is noted as its arm, and a result as −1 − 2·arm − reward.
     """
 
-    rule: Player
+    rule: UsersClass
 
     def __init__(self, *setting: Any) -> None:
         super().__init__(*setting)
@@ -237,5 +237,5 @@ MINDS: dict[type[Rule], type[Mind]] = {
     Index: IndexMind,
     Thompson: ThompsonMind,
     Gittins: GittinsMind,
-    Player: PlayerMind,
+    UsersClass: PlayerMind,
 }

@@ -12,10 +12,10 @@ from typing import Annotated, Any
 from twotarget.bandit.reservoirs import Alpha, Reservoir, Shape
 from twotarget.bandit.roots import rational
 from twotarget.bandit.rules.base import Rule
-from twotarget.bandit.rules.player import Player
 from twotarget.bandit.rules.pools import Index, Pool
 from twotarget.bandit.rules.rising import Rising
 from twotarget.bandit.rules.schedule import Schedule
+from twotarget.bandit.rules.users_class import UsersClass
 from twotarget.bandit.theory import Tail
 from twotarget.bandit.world import World
 from twotarget.errors import InputError
@@ -135,7 +135,7 @@ class Policy(Entry):
 
     def _made(self, asked: Values, own: Values, reach: int) -> Rule:
         if inspect.isclass(self.factory):
-            return Player(self.factory, asked, own, "rng" in self.asks)
+            return UsersClass(self.factory, asked, own, "rng" in self.asks)
         if "time" not in self.asks:
             return self._checked(self.factory(**asked, **deepcopy(own)))
 

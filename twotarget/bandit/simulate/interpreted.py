@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
-from twotarget.bandit.rules.player import NEEDS_ARM, Player, check_number
 from twotarget.bandit.rules.pools import mean
+from twotarget.bandit.rules.users_class import NEEDS_ARM, UsersClass, check_number
 from twotarget.bandit.simulate import leader
 from twotarget.bandit.simulate.effort import prospects
 from twotarget.bandit.simulate.engine import Effort, Engine, Played
@@ -23,9 +23,9 @@ START_SECONDS = 0.02
 CHUNK = 2**12
 
 
-class InPython(Engine[Player]):
+class InPython(Engine[UsersClass]):
     def serves(self) -> bool:
-        return isinstance(self.rule, Player)
+        return isinstance(self.rule, UsersClass)
 
     def effort(self, horizon: int) -> Effort:
         calls = prospects(self.world.reservoir, horizon)[1] if self.rule.by_streaks else horizon

@@ -14,7 +14,7 @@ from twotarget.errors import RunError
 
 
 @dataclass(frozen=True)
-class Player(Rule):
+class UsersClass(Rule):
     """Objects with `select`, and with `update` or `streak`."""
 
     factory: Any
