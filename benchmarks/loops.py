@@ -6,8 +6,10 @@ Each plays one run on a Beta reservoir, and gives its failures.
 import numba
 import numpy as np
 
+from twotarget.bandit.policies.thompson import Thompson
 from twotarget.bandit.rules.gittins import Gittins, hopeful, index
-from twotarget.bandit.rules.pools import Index, Pool, Thompson, value
+from twotarget.bandit.rules.pool import Pool
+from twotarget.bandit.rules.pools import Index, value
 from twotarget.bandit.rules.schedule import Schedule, Scheduled
 from twotarget.compiled import compiled
 

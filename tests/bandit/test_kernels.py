@@ -1,19 +1,25 @@
 """Every shortcut keeps its policy's law, as a plain pull-by-pull implementation shows."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.special import betaln
 
 from benchmarks import baselines
 from tests.support import assert_same_mean, by_engine
 from twotarget.bandit.policies import POLICIES
+from twotarget.bandit.policies import thompson_thinning as thinning
+from twotarget.bandit.policies.thompson import Thompson
 from twotarget.bandit.reservoirs import beta, discrete, uniform
-from twotarget.bandit.rules.base import NEVER
+from twotarget.bandit.rules.player import NEVER
 from twotarget.bandit.rules.users_class import UsersClass
-from twotarget.bandit.simulate import leader, scan, strides, thinning, tournament
+from twotarget.bandit.simulate import leader, scan, strides, tournament
 from twotarget.bandit.simulate.engine import FAILURES
+from twotarget.bandit.simulate.looping import InLoop
+from twotarget.bandit.simulate.run import Log
 from twotarget.bandit.simulate.streams import each_run, each_run_by, streams
 from twotarget.bandit.simulate.streams import stream as start
 from twotarget.bandit.world import World
@@ -93,12 +99,22 @@ def test_greedy_by_streaks_has_the_same_law(pool):
     assert_same_law(ours, baselines.pool(baselines.greedy, rng, np.tile(chances, (1500, 1)), 300))
 
 
+def in_loop(rule, chances, horizon, batch=1, shared=False, engine=InLoop):
+    """Each run's failures, on these arms and with the first run's stream that of `stream`."""
+    rule = replace(rule, arms=chances.shape[1])
+    log = Log(np.array([horizon, NEVER]), np.empty((len(chances), 1, 3)))
+    playing = engine(rule, World(uniform(), batch=batch), (1, 1), shared)
+    playing.play_drawn(chances, chances.min(axis=1), luck(len(chances)), log)
+    return log.totals[:, 0, FAILURES]
+
+
 @pytest.mark.parametrize("pool", POOLS)
 @pytest.mark.parametrize(("prior", "batch"), [((1.0, 1.0), 1), ((0.3, 4.0), 9), ((2.0, 0.4), 40)])
 def test_thompson_by_thinning_has_the_same_law(pool, prior, batch):
-    rng, chances = np.random.default_rng(0), POOLS[pool]
-    ours = failures(thinning.play, np.tile(chances, (5000, 1)), 120, prior, batch)
-    assert_same_law(ours, baselines.thompson(rng, np.tile(chances, (1000, 1)), 120, batch, prior))
+    rng = np.random.default_rng(0)
+    chances = rng.permuted(np.tile(POOLS[pool], (5000, 1)), axis=1)
+    ours = in_loop(Thompson(prior), chances, 120, batch)
+    assert_same_law(ours, baselines.thompson(rng, chances[:1000], 120, batch, prior))
 
 
 @pytest.mark.parametrize(
@@ -116,18 +132,14 @@ def test_failures_within_a_jump_lie_at_random(pulls, lost, time):
     ("wins", "losses", "bar"),
     [(0, 0, 0.7), (3, 9, 0.4), (40, 2, 0.98), (5, 0, 0.95), (-0.7, 3, 0.3)],
 )
-def test_a_woken_arm_gives_exactly_its_beta_tail(wins, losses, bar):
+def test_a_candidate_gives_exactly_its_beta_tail(wins, losses, bar):
     rng, law = stream(), stats.beta(wins + 1, losses + 1)
-    arms = np.zeros((1, 6))
-    arms[0, :3] = wins + 1, losses + 1, -law.logpdf(0.5) + (wins + losses) * math.log(0.5)
-    thinning._envelop(arms, 0, bar, math.log(bar), math.log1p(-bar))
-    assert arms[0, thinning.HAZARD] < np.inf
-    draws = np.array([thinning._propose(rng, arms, 0, bar) for _ in range(10_000)])
-    woken = -math.expm1(-arms[0, thinning.HAZARD])
-    assert (
-        stats.binomtest(int((draws > bar).sum()), 10_000, min(law.sf(bar) / woken, 1 - 1e-9)).pvalue
-        > 1e-4
-    )
+    arm = thinning.Posterior(wins + 1, losses + 1, betaln(wins + 1, losses + 1), False, 0, 0, 0)
+    thinning._fit_envelope(arm, thinning.Period(bar, math.log(bar), math.log1p(-bar)))
+    assert arm.hazard < np.inf
+    draws = np.array([thinning._propose(rng, arm, bar) for _ in range(10_000)])
+    kept = min(law.sf(bar) / -math.expm1(-arm.hazard), 1 - 1e-9)
+    assert stats.binomtest(int((draws > bar).sum()), 10_000, kept).pvalue > 1e-4
     assert stats.kstest(law.sf(draws[draws > bar]) / law.sf(bar), "uniform").pvalue > 1e-4
 
 

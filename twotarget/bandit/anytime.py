@@ -7,7 +7,7 @@ import numpy as np
 
 from twotarget.arrays import Floats
 from twotarget.bandit.roots import Real, floor_root, log
-from twotarget.bandit.rules.base import NEVER
+from twotarget.bandit.rules.player import NEVER
 from twotarget.bandit.rules.schedule import Schedule, Scheduled
 from twotarget.bandit.theory import Tail
 

@@ -19,6 +19,7 @@ from twotarget.bandit.simulate import pooled
 from twotarget.bandit.simulate.effort import prospects
 from twotarget.bandit.simulate.engine import Effort, Engine
 from twotarget.bandit.simulate.interpreted import InPython
+from twotarget.bandit.simulate.looping import InLoop
 from twotarget.bandit.simulate.screened import ByScreens
 from twotarget.bandit.simulate.stages import ByStages
 from twotarget.bandit.simulate.visits import ByVisits
@@ -35,8 +36,8 @@ from twotarget.limits import (
 
 ENGINES: tuple[type[Engine[Any]], ...] = (
     *(ByScreens, ByStages, ByVisits),
-    *(pooled.ByLeader, pooled.ByScan, pooled.ByTournament, pooled.ByEveryIndex, pooled.ByThinning),
-    *(pooled.ByGallop, InPython),
+    *(pooled.ByLeader, pooled.ByScan, pooled.ByTournament, pooled.ByEveryIndex),
+    *(pooled.ByGallop, InPython, InLoop),
 )
 """For each kind of rule, the shortcuts come first, and the last serves every world."""
 

@@ -1,27 +1,31 @@
 """The one way in which this package calls numba, which is imported when a kernel first runs.
 
-A kernel is a plain function, and so is all that it calls: a policy's formula serves its agent in
-Python and its engine in machine code. Functions that open a kernel's arguments are compiled in.
+A kernel is a plain function, and so is all that it calls. The same code therefore serves an agent
+in Python and a simulation in machine code. A kernel may also call the methods of a named tuple,
+which is how one loop is handed many rules: numba compiles the loop once for each type of tuple.
 """
 
 import hashlib
+import inspect
 import sys
 from collections.abc import Callable, Iterable
-from functools import wraps
+from functools import cache, wraps
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
 
 _LIBRARIES = {"numba", "numpy", "scipy", *sys.stdlib_module_names}
 """numba has its own versions of these libraries' functions, or none."""
 
 _inlined: set[Callable[..., Any]] = set()
 _registered: set[Callable[..., Any]] = set()
+_new_methods: list[FunctionType] = []
 _machine_code: dict[tuple[str, ...], Callable[..., Any]] = {}
 
 
-def compiled(kernel: Function) -> Function:
+def compiled(kernel: Function, makes_arrays: bool = True) -> Function:
     """Compile on the first call, and keep the machine code for later processes."""
 
     @wraps(kernel)
@@ -33,10 +37,21 @@ def compiled(kernel: Function) -> Function:
         # By name, since a function that is sent to a worker is a new object every time.
         names = tuple(f"{function.__module__}.{function.__qualname__}" for function in functions)
         if names not in _machine_code:
-            _machine_code[names] = _compile(names, *functions)
+            _machine_code[names] = _compile(names, makes_arrays, *functions)
+        while _new_methods:
+            method = _new_methods.pop()
+            _register_method(method.__name__, len(inspect.signature(method).parameters))
         return _machine_code[names](*arguments[count:])
 
     return cast(Function, call)
+
+
+def compiled_in_place(kernel: Function) -> Function:
+    """As `compiled`, for a kernel that makes no arrays, and nor does anything that it calls.
+
+    numba then need not count references, which would cost a short step more than its own work.
+    """
+    return compiled(kernel, makes_arrays=False)
 
 
 def inlined(function: Function) -> Function:
@@ -45,32 +60,43 @@ def inlined(function: Function) -> Function:
     return function
 
 
-def _compile(names: tuple[str, ...], kernel: Any, *functions: Any) -> Callable[..., Any]:
+def with_methods(kind: Class) -> Class:
+    """Marks a named tuple whose methods kernels call. They are inlined.
+
+    numba goes by names. So no two such classes may share one, and methods that do share a name must
+    take as many arguments.
+    """
+    members = vars(kind).values()
+    _new_methods.extend(x for x in members if isinstance(x, FunctionType) and x.__name__[0] != "_")
+    return kind
+
+
+def _compile(
+    names: tuple[str, ...], makes_arrays: bool, kernel: Any, *functions: Any
+) -> Callable[..., Any]:
     import numba
-    from numba.extending import register_jitable
 
     from twotarget.compiled.disk import keep_on_disk
 
+    _inlined.update(functions)
     reached = _reachable([kernel, *functions], set())
-    for function in reached - _registered:
-        inline = function in _inlined or function in functions or not _is_ours(function)
-        register_jitable(forceinline=inline, error_model="numpy")(function)
-        _registered.add(function)
+    _register([kernel, *functions])
 
     # numba takes a function as a constant, but not a tuple of them.
     first, second, third, *_ = *functions, None, None, None
     entry = [
-        lambda *rest: kernel(*rest),
+        kernel,
         lambda *rest: kernel(first, *rest),
         lambda *rest: kernel(first, second, *rest),
         lambda *rest: kernel(first, second, third, *rest),
     ][len(functions)]
+    if functions:
+        digest = hashlib.sha256(repr(names).encode()).hexdigest()
+        entry.__qualname__ = f"{kernel.__name__}_{digest[:16]}"
 
     # Without the GIL, the main thread can answer Ctrl-C while a kernel runs.
-    compile_ = numba.njit(nogil=True, error_model="numpy")
-    digest = hashlib.sha256(repr(names).encode()).hexdigest()
-    entry.__qualname__ = f"{kernel.__name__}_{digest[:16]}"
-    dispatcher = compile_(entry)
+    options: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True, "_nrt": makes_arrays}
+    dispatcher = numba.njit(error_model="numpy", **options)(entry)
     if all(map(_is_ours, reached)):
         keep_on_disk(dispatcher)
     return dispatcher
@@ -78,6 +104,35 @@ def _compile(names: tuple[str, ...], kernel: Any, *functions: Any) -> Callable[.
 
 def _is_ours(function: Any) -> bool:
     return str(function.__module__).startswith("twotarget.")
+
+
+def _register(functions: Iterable[Any]) -> None:
+    """Let numba compile these functions, and those that they call, wherever it meets them."""
+    from numba.extending import register_jitable
+
+    for function in _reachable(functions, set()) - _registered:
+        inline = function in _inlined or not _is_ours(function)
+        register_jitable(forceinline=inline, error_model="numpy")(function)
+        _registered.add(function)
+
+
+@cache
+def _register_method(name: str, arguments: int) -> None:
+    """Let numba call the method of this name on any named tuple. A field of the name goes first."""
+    from numba import types
+    from numba.extending import overload_method
+
+    def find(self: Any, *others: Any) -> Any:
+        if method := getattr(getattr(self, "instance_class", None), name, None):
+            _register([method])
+        return method
+
+    by_position = inspect.Parameter.POSITIONAL_ONLY
+    parameters = [inspect.Parameter(f"x{place}", by_position) for place in range(arguments)]
+    cast(Any, find).__signature__ = inspect.Signature(parameters)
+    inline = {"forceinline": True, "error_model": "numpy"}
+    options: dict[str, Any] = {"strict": False, "jit_options": inline}
+    overload_method(types.BaseTuple, name, **options)(find)
 
 
 def _reachable(functions: Iterable[Any], found: set[Any]) -> set[Any]:

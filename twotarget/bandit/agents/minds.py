@@ -11,10 +11,13 @@ from twotarget.arrays import Floats
 from twotarget.bandit.agents.record import Record
 from twotarget.bandit.rules.base import Rule
 from twotarget.bandit.rules.gittins import Gittins, Tables, hopeful, index
-from twotarget.bandit.rules.pools import Index, Thompson, choose
+from twotarget.bandit.rules.player import Counts, Now, Player
+from twotarget.bandit.rules.pool import Pool
+from twotarget.bandit.rules.pools import Index, choose
 from twotarget.bandit.rules.users_class import NEEDS_ARM, UsersClass, check_number
 from twotarget.bandit.rules.walk import NOTES, Walk
 from twotarget.compiled import compiled
+from twotarget.compiled.records import packed
 from twotarget.errors import InputError, RunError
 
 
@@ -122,14 +125,28 @@ class LeaderMind(Mind):
         return int(((a + successes) / (a + b + (successes + failures))).argmax())
 
 
-class ThompsonMind(Mind):
-    rule: Thompson
+class PlayedMind(Mind):
+    """Asks a rule's player."""
+
+    def __init__(self, *setting: Any) -> None:
+        super().__init__(*setting)
+        self.player = self.rule.player(self.rule.arms, 0, {})
+        self.machine = self.rule.compiles_agent
+        self.player = packed(self.player) if self.machine else self.player
 
     def choose(self) -> int:
-        counts = np.zeros((2, self.rule.arms))
-        counts[:, : len(self.record)] = self.record.arrays()[:2]
-        draws = self.rng.beta(self.rule.prior[0] + counts[0], self.rule.prior[1] + counts[1])
-        return min(int(draws.argmax()), len(self.record))  # Untried arms are all alike.
+        record, tried = self.record, len(self.record)
+        counts = Counts.zeros(self.rule.arms)
+        for mine, theirs in zip(counts, record.arrays(), strict=True):
+            mine[:tried] = theirs
+        now = Now(record.time + len(record.waiting), record.time, record.lost, tried, 0, 1, 0)
+        arm = (compiled(_afresh) if self.machine else _afresh)(self.player, counts, now, self.rng)
+        return tried if arm < 0 else int(arm)
+
+
+def _afresh(player: Player, counts: Counts, now: Now, rng: Generator) -> int:
+    player.start(counts, now)
+    return player.choose(counts, now, rng).arm
 
 
 class GittinsMind(Mind):
@@ -235,7 +252,7 @@ class PlayerMind(Mind):
 MINDS: dict[type[Rule], type[Mind]] = {
     Walk: WalkMind,
     Index: IndexMind,
-    Thompson: ThompsonMind,
     Gittins: GittinsMind,
     UsersClass: PlayerMind,
+    Pool: PlayedMind,
 }

@@ -8,7 +8,7 @@ from twotarget.arrays import Floats
 from twotarget.bandit.policies.declare import Count, NoTail, Successes, policy
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.roots import exp, floor_root, power
-from twotarget.bandit.rules.base import NEVER
+from twotarget.bandit.rules.player import NEVER
 from twotarget.bandit.rules.schedule import ALWAYS, Schedule
 from twotarget.bandit.rules.walk import Walk
 from twotarget.bandit.theory import Tail

@@ -1,21 +1,57 @@
 """What every rule is, and the two kinds that cannot be played as they stand."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from twotarget.arrays import Floats
 from twotarget.bandit.reservoirs import Reservoir
+from twotarget.bandit.rules.player import Player
+from twotarget.bandit.world import World
+from twotarget.limits import MAX_DRAWS, MAX_HORIZON_BY_PULLS
 
-NEVER = 2**62
-"""A count or a time that no run reaches."""
+
+class Work(NamedTuple):
+    steps: float
+    """How often the loop asks the player to choose."""
+
+    nanoseconds: float
+    """For each step, as timed on one core and rounded. Blocks of runs are sized by it."""
+
+    max_horizon: int = MAX_HORIZON_BY_PULLS
+    max_steps: float = MAX_DRAWS
+
+
+Memory = Mapping[str, Any]
+"""What a player knows that its counts do not show, as plain data that is fit for JSON."""
 
 
 class Rule:
-    """How to choose arms, given what the policy was told."""
+    """How to choose arms, given what the policy was told: the constants that make a player."""
 
     one_run: ClassVar[bool] = True
     """Whether, if it does not know the horizon, one run is the best way to serve them all."""
+
+    waits_for_batch: ClassVar[bool] = False
+    """Whether it never acts on a result before the batch ends, and so may be shown each at once."""
+
+    compiles_agent: ClassVar[bool] = False
+    """Whether its agent runs as machine code, since Python would be slow."""
+
+    def player(self, arms: int, pulls: int, memory: Memory) -> Player:
+        """A player with room for so many arms and pulls. `memory` is empty for a new run."""
+        raise NotImplementedError
+
+    def memory(self, player: Player) -> Memory:
+        return {}
+
+    def simulated_player(self, arms: int, pulls: int) -> Player:
+        """A player whose choices have the same law, and which is never saved."""
+        return self.player(arms, pulls, {})
+
+    def work(self, world: World, horizon: int) -> Work:
+        """What a simulated run takes, roughly and at once."""
+        raise NotImplementedError
 
     @property
     def kind(self) -> type["Rule"]:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from twotarget.arrays import Floats, Ints
-from twotarget.bandit.rules.base import NEVER
-from twotarget.bandit.rules.pools import Pool
+from twotarget.bandit.rules.player import NEVER
+from twotarget.bandit.rules.pool import Pool
 from twotarget.compiled import inlined
 
 RUNGS = 2

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
-from twotarget.bandit.rules.base import NEVER, Rule
+from twotarget.bandit.rules.player import NEVER
+from twotarget.bandit.rules.pool import Pool
 from twotarget.compiled import compiled, inlined
 
 NOT_A_NUMBER = 2**63 - 1
@@ -20,19 +21,6 @@ Terms = tuple[float, float, float]
 
 Formula = Callable[[float, float, float, Any], Terms]
 """Of an arm's successes and pulls, the level, and the rule's constants."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Pool(Rule):
-    arms: int = 0
-    """The pool's size, which the policy's declaration fills in."""
-
-
-@dataclass(frozen=True)
-class Thompson(Pool):
-    """The highest draw from Beta(a + successes, b + failures), from the known results."""
-
-    prior: tuple[float, float]
 
 
 def clock(time: int, constants: Any) -> float:

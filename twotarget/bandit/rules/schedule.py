@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twotarget.arrays import Floats, Ints
-from twotarget.bandit.rules.base import NEVER
+from twotarget.bandit.rules.player import NEVER
 from twotarget.bandit.rules.walk import Walk
 from twotarget.errors import InputError
 

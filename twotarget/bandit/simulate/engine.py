@@ -8,17 +8,26 @@ import numpy as np
 from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
-from twotarget.bandit.rules.base import NEVER, Rule
+from twotarget.bandit.rules.base import Rule
+from twotarget.bandit.rules.player import NEVER
+from twotarget.bandit.simulate.run import ARMS as ARMS
+from twotarget.bandit.simulate.run import FAILURES as FAILURES
+from twotarget.bandit.simulate.run import REGRET as REGRET
 from twotarget.bandit.world import World
 from twotarget.limits import MAX_HORIZON_BY_PULLS, past_limit, too_many_draws
 
 Kind = TypeVar("Kind", bound=Rule)
 
-REGRET, ARMS, FAILURES = range(3)
-"""What a run totals. Its regret is Σ (best − θ) over its pulls, which has no reward noise."""
 
-Played = tuple[Floats, Floats, Floats]
-"""The totals by run and time, and the least chance of failure that exists, and within reach."""
+class Played(NamedTuple):
+    """By run."""
+
+    totals: Floats
+    """For each horizon, the columns that `run.py` names."""
+
+    floors: Floats
+    reached_floors: Floats
+    """The least chance of failure of any arm that exists, and of any within the rule's reach."""
 
 
 class Effort(NamedTuple):
@@ -83,8 +92,7 @@ class Engine(Generic[Kind]):
             pools, floors = self.world.arms(rng, min(most, size - done), needed)
             bests = pools[:, : self.reach].min(axis=1, initial=1)
             parts.append((play(pools, floors), floors, bests))
-        totals, floors, bests = map(np.concatenate, zip(*parts, strict=True))
-        return totals, floors, bests
+        return Played(*map(np.concatenate, zip(*parts, strict=True)))
 
     def end(self, times: Ints) -> int:
         """Where a kernel may cut a jump short. In shared runs, that would depend on the times."""

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
-from twotarget.bandit.rules.base import NEVER
 from twotarget.bandit.rules.gittins import Tables, hopeful, index
+from twotarget.bandit.rules.player import NEVER
 from twotarget.bandit.simulate.ledger import KNOWN, KNOWN_WINS, PULLS, WINS, reveal
 from twotarget.bandit.simulate.strides import begin, jump, mean_wait, room, spend
 from twotarget.compiled import inlined

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
-from twotarget.bandit.rules.base import NEVER
+from twotarget.bandit.rules.player import NEVER
 from twotarget.bandit.rules.pools import mean
 from twotarget.bandit.simulate.strides import Clock, Log, begin, jump, mean_wait, room, spend
 from twotarget.compiled import compiled

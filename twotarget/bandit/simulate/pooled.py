@@ -7,8 +7,9 @@ from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.rules.gittins import Gittins
-from twotarget.bandit.rules.pools import Index, Pool, Thompson, mean
-from twotarget.bandit.simulate import gallop, leader, plain, scan, thinning, tournament
+from twotarget.bandit.rules.pool import Pool
+from twotarget.bandit.rules.pools import Index, mean
+from twotarget.bandit.simulate import gallop, leader, plain, scan, tournament
 from twotarget.bandit.simulate.effort import prospects
 from twotarget.bandit.simulate.engine import ARMS, REGRET, Effort, Engine, Played
 from twotarget.bandit.simulate.streams import Streams, each_run, each_run_by, streams
@@ -110,16 +111,6 @@ class ByEveryIndex(PoolEngine[Index]):
         each_run_by(plain.play, rule.formula, rule.level, luck, pools, times, totals, rest)
         if len(pulls := totals[np.isnan(totals[:, -1, REGRET]), -1, ARMS]):
             raise RunError(f"an arm's index is not a number at pull {pulls[0]:.0f}")
-
-
-class ByThinning(PoolEngine[Thompson]):
-    pull_seconds = 3e-7
-
-    def serves(self) -> bool:
-        return isinstance(self.rule, Thompson)
-
-    def kernel(self, luck: Streams, pools: Floats, times: Ints, totals: Floats) -> None:
-        each_run(thinning.play, luck, pools, times, totals, (self.rule.prior, self.world.batch))
 
 
 class ByGallop(PoolEngine[Gittins]):

@@ -73,7 +73,7 @@ class ByScreens(Engine[Schedule]):
                 lost[runs] += failures
                 left[runs] -= pulls
             length = first.length // 16
-        return totals.T[:, None], np.full(size, floor), np.full(size, floor)
+        return Played(totals.T[:, None], np.full(size, floor), np.full(size, floor))
 
 
 def _finish(

@@ -50,7 +50,7 @@ class ByStages(Engine[Anytime]):
             branch.advance(horizon, np.random.default_rng([branch_seed, horizon]))
             totals.append(branch.totals())
         floors = np.full(size, self.world.floor)
-        return np.transpose(totals, (2, 0, 1)), floors, floors
+        return Played(np.transpose(totals, (2, 0, 1)), floors, floors)
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""A stream of luck for each run, so that no run depends on how long the one before it played.
+"""Random numbers of its own for each run, so that none depends on how long the last one played.
 
 Making a generator costs as much as a short run. So one serves them all, and its state is set anew.
 """
@@ -33,11 +33,15 @@ def streams(source: Generator, runs: int) -> Streams:
     return Streams(Generator(bits), np.ctypeslib.as_array(state), seeds)
 
 
-def stream(luck: Streams, run: int) -> Generator:
-    """The generator, at the start of this run's stream."""
+def begin_stream(streams: Streams, run: int) -> None:
+    """Put the generator at the start of this run's stream."""
     for word in range(WORDS):
-        luck.state[word] = luck.seeds[run, word]
-    luck.state[WORDS] = 0
+        streams.state[word] = streams.seeds[run, word]
+    streams.state[WORDS] = 0
+
+
+def stream(luck: Streams, run: int) -> Generator:
+    begin_stream(luck, run)
     return luck.rng
 
 

@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.reservoirs.base import Urn
-from twotarget.bandit.rules.base import NEVER
+from twotarget.bandit.rules.player import NEVER
 from twotarget.bandit.rules.rising import REFRESHES
 from twotarget.bandit.rules.schedule import Scheduled
 from twotarget.bandit.rules.walk import NOTES, Walk
