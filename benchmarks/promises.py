@@ -19,8 +19,7 @@ from twotarget.bandit.reservoirs.counts import Counts
 from twotarget.bandit.reservoirs.mixture import most_likely
 from twotarget.bandit.reservoirs.records import Records
 from twotarget.bandit.tuning.search import tune
-from twotarget.config.numbers import amounts
-from twotarget.config.tables import read_table
+from twotarget.catalogue import Columns, read_items
 
 HORIZON = 10**5
 CATALOGUES = 20
@@ -94,8 +93,8 @@ def likeliest(wins, trials):
 
 def random_halves(path):
     """The other half's true rates are unknown, so it pays by three estimates of them."""
-    wins, trials = read_table(path, {"successes": amounts, "trials": amounts}).columns.values()
-    wins, trials = wins[trials > 0], trials[trials > 0]
+    items = read_items(path, Columns())
+    wins, trials = items.successes[items.trials > 0], items.trials[items.trials > 0]
     rng = np.random.default_rng(0)
     print("| Promised | Range | Paid: cautious fit | Paid: likeliest law | Paid: raw rates |")
     print("|---|---|---|---|---|")

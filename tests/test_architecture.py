@@ -12,8 +12,10 @@ BASE = {"arrays", "compiled", "errors", "job", "limits", "progress", "race", "re
 MAY_IMPORT = {
     "bandit": set(),
     "games": set(),
+    "sheets": set(),
+    "catalogue": {"sheets"},
     "config": {"bandit"},
-    "plan": {"bandit", "games", "config"},
+    "plan": {"bandit", "games", "sheets", "catalogue", "config"},
     "running": {"config", "plan"},
     "output": {"games", "config", "plan", "running"},
     "commands": {"bandit", "games", "config", "plan", "running", "output"},

@@ -13,9 +13,11 @@ import pytest
 import twotarget
 from tests.support import cli, refusal, write
 from twotarget.bandit.reservoirs.atoms import Discrete
-from twotarget.config.tables import counts, read_table
+from twotarget.catalogue import Columns, read_items
 from twotarget.config.values import File
 from twotarget.plan.catalogue import catalogue
+from twotarget.sheets.numbers import counts
+from twotarget.sheets.table import read_table
 
 ROWS = [("a", 3, 40), ("b", 0, 12), ("c", 150, 1200), ("d", 9, 31), ("e", 1000, 2000)]
 COUNTS = sorted(row[1:] for row in ROWS)
@@ -58,7 +60,7 @@ def unfitted(monkeypatch):
 
 @pytest.fixture(params=[10**6, 4], ids=["whole", "chunked"])
 def chunks(request, monkeypatch):
-    monkeypatch.setattr("twotarget.config.sheets.CHUNK_CELLS", request.param)
+    monkeypatch.setattr("twotarget.sheets.sheet.CHUNK_CELLS", request.param)
 
 
 @pytest.mark.parametrize(
@@ -158,6 +160,17 @@ def test_the_same_items_give_the_same_reservoir_in_any_form():
 )
 def test_rows_become_items(text, parameters, expected, unfitted, chunks):
     assert read(text, **parameters).counts == expected
+
+
+def test_items_come_in_the_order_of_the_file_with_their_names(chunks):
+    path = write("items.csv", sheet(rows=[*ROWS[::-1], ("d", 1, 9), ("007", 0, 0)]))
+    items = read_items(path, Columns(item="item"), with_names=True)
+    assert items.names == ["e", "d", "c", "b", "a", "007"]
+    assert items.successes.tolist() == [1000, 10, 150, 0, 3, 0]
+    assert items.trials.tolist() == [2000, 40, 1200, 12, 40, 0]
+    assert items.first_rows.tolist() == [2, 3, 4, 5, 6, 8]
+    assert read_items(path, Columns(item="row"), with_names=True).names[-2:] == ["d", "007"]
+    assert read_items(write("rates.csv", RATES), Columns(), with_names=True).names is None
 
 
 def test_the_report_says_when_no_difference_can_be_claimed():

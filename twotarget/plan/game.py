@@ -11,7 +11,6 @@ from twotarget.config import calls, syntax, values
 from twotarget.config.calls import Call
 from twotarget.config.document import Node
 from twotarget.config.settings import Config
-from twotarget.config.tables import counts, read_table
 from twotarget.config.values import File
 from twotarget.errors import InputError, located
 from twotarget.games.classify import Classification, classify
@@ -22,6 +21,8 @@ from twotarget.games.policies import GAME_POLICIES, suited
 from twotarget.job import Job
 from twotarget.plan.problem import Subject, joined_label, within
 from twotarget.registry import Entry, Registry, Within
+from twotarget.sheets.numbers import counts
+from twotarget.sheets.table import read_table
 
 OPPONENTS = Registry(Entry, supplied=("game",))
 

@@ -4,16 +4,16 @@ import math
 from pathlib import Path
 
 from twotarget.bandit.rules.schedule import Schedule
-from twotarget.config.numbers import counts
-from twotarget.config.sheets import open_sheet, place
 from twotarget.errors import InputError, quote
+from twotarget.sheets.numbers import counts
+from twotarget.sheets.sheet import open_sheet, place
 
 CELL = ("reservoir", "policy", "m", "horizon")
 """The columns that say whose schedule a row belongs to. A file need not have them."""
 
 
 def read_schedule(path: Path) -> Schedule:
-    with open_sheet(path, [("failure", "target")], bare=False) as sheet:
+    with open_sheet(path, [("failure", "target")]) as sheet:
         rows = [row for chunk in sheet.chunks() for row in chunk.itertuples()]
         owners = [1 + sheet.column(name) for name in CELL if sheet.has(name)]
 

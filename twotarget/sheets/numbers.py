@@ -11,9 +11,13 @@ That function raises ValueError at a bad cell, with a cause such as "is not a nu
 
 _FULL_WIDTH = str.maketrans("．，％", ".,%")
 _DECIMAL = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+))(?:[eE]([+-]?\d{1,2}))?\s*(%?)")
+"""Its groups are the digits, the exponent and the percent sign."""
+
 _GROUPED = re.compile(r"([1-9]\d{0,2}([,.'’\s])(?:\d{2,3}\2)*\d{3})(?:(?!\2)([.,])(\d+))?")
+"""As in 1,200.50: the whole part, its thousands separator, the decimal mark and the decimals."""
+
 _UNCLEAR = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-"""Its mark may group thousands or begin decimals."""
+"""As in 1.200, whose mark may separate thousands or begin decimals."""
 
 
 def decimals(cells: Sequence[str], delimiter: str) -> Callable[[str], float]:

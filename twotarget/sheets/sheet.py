@@ -1,4 +1,6 @@
-"""A CSV file as people save it: its encoding, delimiter and header, and its cells as text."""
+"""A CSV file's delimiter and header, and its cells as text."""
+
+from __future__ import annotations
 
 import csv
 import re
@@ -8,22 +10,25 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 import numpy as np
 
 from twotarget.errors import InputError, quote
+from twotarget.sheets.text import open_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_ROWS = 10**7
-HEADER_WITHIN = 200
-CHUNK_CELLS = 10**6
 
-_KINDS = {
-    "spreadsheet": "a workbook; save its sheet as CSV",
-    "gzip": "a gzip archive; unpack it first",
-    "/zip": "a zip archive or a workbook; unpack it, or save its sheet as CSV",
-    "octet-stream": "binary, like an .xls workbook; save it as CSV",
-}
+HEADER_WITHIN = 200
+"""Rows. Exports put a title, dates and a list of filters above the header."""
+
+CHUNK_CELLS = 10**6
+"""A cell takes about 60 bytes as text and 8 as a number, so only so many are text at once."""
+
+DELIMITERS = ",;\t|"
 
 
 def fold(name: str) -> str:
@@ -36,6 +41,14 @@ def place(path: Path, row: int, column: str) -> str:
     return f"{path}: row {row}, column {quote(column)}"
 
 
+class Header(NamedTuple):
+    delimiter: str
+    row: int
+    """Counted from 1, as a spreadsheet shows it. It is 0 if the file has no header."""
+
+    headings: list[str]
+
+
 @dataclass(frozen=True)
 class Sheet:
     """An open file, just past its header."""
@@ -46,6 +59,7 @@ class Sheet:
     header_row: int
     headings: list[str]
     most_rows: int
+    """No row has a higher number."""
 
     def has(self, name: str) -> bool:
         return fold(name) in map(fold, self.headings)
@@ -57,14 +71,14 @@ class Sheet:
             raise InputError(cause, place(self.path, self.header_row, name))
         return found[0]
 
-    def chunks(self) -> Iterator[Any]:
-        """Data frames of the rows that are not empty, numbered as a spreadsheet shows them."""
+    def chunks(self) -> Iterator[pd.DataFrame]:
+        """The rows that are not empty. The index holds row numbers, and columns count from 0."""
         import pandas as pd
 
         for chunk in pd.read_csv(
             self.file,
             sep=self.delimiter,
-            names=range(len(self.headings) + 1),  # With one to spare.
+            names=range(len(self.headings) + 1),  # A spare column shows rows that are too long.
             dtype=object,
             na_filter=False,
             skip_blank_lines=False,
@@ -78,7 +92,7 @@ class Sheet:
                     chunk if all(chunk[0].tolist()) else chunk[(chunk.to_numpy() != "").any(axis=1)]
                 )
 
-    def _check_shape(self, chunk: Any) -> None:
+    def _check_shape(self, chunk: pd.DataFrame) -> None:
         """A stray delimiter shifts a row into the spare column, and a stray quote swallows rows."""
 
         def refuse(row: int, cause: str) -> InputError:
@@ -98,13 +112,18 @@ class Sheet:
 
 
 @contextmanager
-def open_sheet(path: Path, layouts: Sequence[Collection[str]], bare: bool) -> Iterator[Sheet]:
-    """The header is the first row that has all of a layout's names. With `bare` it is optional."""
+def open_sheet(
+    path: Path, layouts: Sequence[Collection[str]], bare: bool = False
+) -> Iterator[Sheet]:
+    """Each layout is a set of headings, and the header is the first row that has all of one.
+
+    With `bare`, a file that has no such row is taken to hold the first layout's columns.
+    """
     try:
         if path.exists() and not (path.is_file() or path.is_dir()):
             cause = "it is a pipe or a device, which could not be read again to repeat the run"
             raise InputError(f"{cause}; save its contents in a file", str(path))
-        with _open_text(path) as file:
+        with open_text(path) as file:
             lines = sum(block.count("\n") for block in iter(lambda: file.read(2**22), ""))
             if lines > MAX_ROWS + HEADER_WITHIN:
                 raise InputError(f"the file is over the limit of {MAX_ROWS:,} rows", str(path))
@@ -117,44 +136,34 @@ def open_sheet(path: Path, layouts: Sequence[Collection[str]], bare: bool) -> It
         raise InputError(f"not a readable CSV file: {str(error).strip()}", str(path)) from None
 
 
-def _open_text(path: Path) -> TextIO:
-    import chardet
-
-    with path.open("rb") as file:
-        start = file.read(2**25)
-    found = chardet.detect(
-        start, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=2**25, prefer_superset=False
-    )
-    if not found["encoding"]:
-        media = str(found["mime_type"])
-        kind = next((kind for key, kind in _KINDS.items() if key in media), f"{media}, not CSV")
-        raise InputError(f"the file is {kind}", str(path))
-    # Escapes keep names apart that differ only in bytes beyond the part that was examined.
-    return path.open(encoding=found["encoding"], errors="backslashreplace")
-
-
 def _find_header(
     path: Path, file: TextIO, layouts: Sequence[Collection[str]], bare: bool
-) -> tuple[str, int, list[str]]:
-    """The delimiter, the row and its cells."""
-    nearest = (0, 1, next(iter(layouts[0])))
-    for delimiter in ",;\t|":
-        file.seek(0)
-        records = csv.reader(
-            iter(lambda: file.readline(2**20), ""), delimiter=delimiter, skipinitialspace=True
-        )
-        for row, cells in enumerate(islice(records, HEADER_WITHIN), 1):
-            names = set(map(fold, cells))
-            for layout in layouts:
-                missing = [name for name in layout if fold(name) not in names]
-                if not missing:
-                    # Under a lone heading, a comma is a decimal comma.
-                    return delimiter if len(cells) > 1 else ";", row, cells
-                if len(layout) - len(missing) > nearest[0]:
-                    nearest = (len(layout) - len(missing), row, missing[0])
+) -> Header:
+    """Leaves the file just past the header."""
+    most_found, nearest_row, lacking = 0, 1, next(iter(layouts[0]))
+    for header in _possible_headers(file):
+        names = set(map(fold, header.headings))
+        for layout in layouts:
+            missing = [name for name in layout if fold(name) not in names]
+            if not missing:
+                # Under a lone heading, a comma is a decimal comma.
+                return header if len(header.headings) > 1 else header._replace(delimiter=";")
+            if len(layout) - len(missing) > most_found:
+                most_found, nearest_row = len(layout) - len(missing), header.row
+                lacking = missing[0]
     if bare:
         file.seek(0)
-        return ",", 0, list(layouts[0])
+        return Header(",", 0, list(layouts[0]))
     examples = dict.fromkeys(" and ".join(map(quote, layouts[i])) for i in (0, -1))
     cause = f"not found; the file needs a header row that names {', or '.join(examples)}"
-    raise InputError(cause, place(path, nearest[1], nearest[2]))
+    raise InputError(cause, place(path, nearest_row, lacking))
+
+
+def _possible_headers(file: TextIO) -> Iterator[Header]:
+    """The first rows, as each delimiter in turn would cut them."""
+    for delimiter in DELIMITERS:
+        file.seek(0)
+        lines = iter(lambda: file.readline(2**20), "")  # A file with no line breaks may be huge.
+        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        for row, cells in enumerate(islice(rows, HEADER_WITHIN), 1):
+            yield Header(delimiter, row, cells)

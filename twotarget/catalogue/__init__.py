@@ -1,0 +1,98 @@
+"""From a CSV file to items and their counts. `read_items` does it, in these steps:
+
+columns.py   which columns to look for
+names.py     which rows belong to one item
+totals.py    which rows only add up others
+rows.py      what a row must satisfy, and its successes and trials
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from twotarget.arrays import Floats, Ints
+from twotarget.catalogue.columns import Columns
+from twotarget.catalogue.names import NameReader, group_equal
+from twotarget.catalogue.rows import Rows
+from twotarget.catalogue.totals import leave_out_totals
+from twotarget.errors import InputError
+from twotarget.sheets.sheet import open_sheet
+from twotarget.sheets.table import BadCell, TableReader
+
+__all__ = ["Columns", "Items", "many", "read_items"]
+
+
+@dataclass(frozen=True)
+class Items:
+    """A catalogue's items, in the order of the file. Some may have no trials."""
+
+    successes: Floats
+    trials: Floats
+    first_rows: Ints
+    """The number of each item's first row, as a spreadsheet shows it."""
+
+    names: list[str] | None
+    """If they were asked for, and the file has a column of them."""
+
+    exact: bool
+    """The file gives rates that are taken as known. Each of its rows counts as one trial."""
+
+    rows_read: int
+    left_out: dict[str, Ints]
+    """Row numbers, by what the rows were taken for."""
+
+    def omissions(self) -> list[str]:
+        """The rows that were left out, in phrases such as "2 totals (from row 7)"."""
+        return [
+            f"{many(len(rows), kind)} ({'from ' * (len(rows) > 1)}row {rows[0]})"
+            for kind, rows in self.left_out.items()
+        ]
+
+
+def read_items(
+    path: Path, columns: Columns, skip_bad_rows: bool = False, with_names: bool = False
+) -> Items:
+    """The file's items. Names are kept only on request, since ten million take a gigabyte."""
+    layouts = columns.layouts()
+    with open_sheet(path, layouts) as sheet:
+        numbers = TableReader(sheet, layouts)
+        names = NameReader(sheet, columns, numbers.positions.values(), with_names)
+        for chunk in sheet.chunks():
+            if len(taken := numbers.add(chunk)):
+                names.add(taken)
+    rows = Rows(numbers.table(), numbers.layout, columns.trials_each)
+    table = rows.table
+
+    leave_out_totals(rows)
+    try:
+        rows.check(skip_bad_rows, names.requirements(table.rows))
+    except BadCell as error:
+        cause = str(error).removeprefix(f"{error.where}: ")
+        raise InputError(f"{cause}; bad_rows: skip leaves such rows out", error.where) from None
+    if columns.item is None:
+        names.refuse_repeats(table.rows)
+
+    successes, trials = rows.counts()
+    first_rows = table.rows
+    if columns.summed:
+        groups = group_equal(names.hashes(table.rows))
+        successes, trials = groups.sums(successes), groups.sums(trials)
+        first_rows = groups.least(table.rows)
+    if columns.summed or not rows.exact:
+        # Rounding hides how a fraction was arrived at, such as the order in which it was summed.
+        fractions = successes != np.floor(successes)
+        successes[fractions] = successes[fractions].round(12 if rows.exact else 6)
+    return Items(
+        successes,
+        trials,
+        first_rows,
+        names.texts(first_rows),
+        rows.exact,
+        len(table.rows),
+        table.left_out,
+    )
+
+
+def many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

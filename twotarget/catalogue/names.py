@@ -1,0 +1,127 @@
+"""The column that names a catalogue's items, and which rows have the same name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from twotarget.arrays import Floats, Ints
+from twotarget.catalogue.columns import Columns
+from twotarget.catalogue.rows import Requirement
+from twotarget.errors import InputError
+from twotarget.sheets.sheet import Sheet, fold, place
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SAMPLE = 1000
+"""The distinct cells of a column that decide whether it holds names."""
+
+NAMELESS = hash("")
+
+_MEASURE = re.compile(r"\W*(\d[\d.,'’\s]*(e[+-]?\d+)?\W*)?", re.IGNORECASE)
+"""A number, a price or a percentage, or a blank such as --."""
+
+
+class NameReader:
+    """Keeps a 64-bit hash of each row's name, which takes an eighth of the text's memory."""
+
+    def __init__(
+        self, sheet: Sheet, columns: Columns, counted: Collection[int], keep_text: bool
+    ) -> None:
+        """`counted` are the positions of the columns of successes and trials."""
+        self._sheet, self._counted, self._summed = sheet, counted, columns.summed
+        self.column = sheet.column(columns.item) if columns.item and columns.summed else None
+        self._must_guess = columns.item is None or (keep_text and self.column is None)
+        self._hashes = np.zeros(sheet.most_rows + 1, np.int64)  # By row number, as is the text.
+        self._texts = np.empty(sheet.most_rows + 1, object) if keep_text else None
+
+    def add(self, chunk: pd.DataFrame) -> None:
+        if self._must_guess:
+            self.column, self._must_guess = self._likeliest_column(chunk), False
+        if self.column is not None:
+            names = list(map(str.strip, chunk[self.column].tolist()))
+            rows = chunk.index.to_numpy()
+            self._hashes[rows] = np.fromiter(map(hash, names), np.int64)
+            if self._texts is not None:
+                self._texts[rows] = names
+
+    def hashes(self, rows: Ints) -> Ints:
+        """Equal just for equal names. They vary from one process to the next."""
+        return self._hashes[rows]
+
+    def texts(self, rows: Ints) -> list[str] | None:
+        return None if self._texts is None or self.column is None else self._texts[rows].tolist()
+
+    def requirements(self, rows: Ints) -> list[Requirement]:
+        """Rows can be summed by name only if each has one."""
+        if not self._summed:
+            return []
+        return [Requirement(self.hashes(rows) != NAMELESS, self._heading, "the cell is empty")]
+
+    def refuse_repeats(self, rows: Ints) -> None:
+        """Rows with one name may be one item's days, and would then pass for items that differ."""
+        if self.column is None:
+            return
+        names = self.hashes(rows)
+        names.sort()
+        if ((names[1:] == names[:-1]) & (names[1:] != NAMELESS)).any():
+            import pandas as pd
+
+            names = self.hashes(rows)
+            name = names[(pd.Index(names).duplicated() & (names != NAMELESS)).argmax()]
+            first, second = rows[names == name][:2]
+            raise InputError(
+                f"the same as in row {first}, and no column tells the rows apart; to sum each "
+                "item's rows, set item to the column that names it, or for one item a row, set "
+                "item: row",
+                place(self._sheet.path, second, self._heading),
+            )
+
+    @property
+    def _heading(self) -> str:
+        return "" if self.column is None else self._sheet.headings[self.column].strip()
+
+    def _likeliest_column(self, chunk: pd.DataFrame) -> int | None:
+        """The one that best tells the rows apart, among those that name things and measure none."""
+        candidates = []
+        for column, heading in enumerate(self._sheet.headings):
+            if column not in self._counted:
+                distinct = chunk[column].unique()
+                sample = [cell.strip() for cell in distinct[:SAMPLE] if cell]
+                text = 2 * sum(not _MEASURE.fullmatch(cell) for cell in sample) > len(sample)
+                # Exports put names before measures. Numbers with no heading only count the rows.
+                placed = heading and (column < min(self._counted) or fold(heading).endswith("id"))
+                if text or (placed and 2 * sum(map(str.isdecimal, sample)) > len(sample)):
+                    candidates.append((len(distinct), text, column))
+        return max(candidates)[-1] if candidates else None
+
+
+class Groups(NamedTuple):
+    """Rows that belong together. Results come in the order of each group's first row."""
+
+    order: Ints
+    """Puts each group's rows next to one another."""
+
+    starts: Ints
+    """Where each group begins, once the rows are in that order."""
+
+    by_first_row: Ints
+
+    def sums(self, values: Floats) -> Floats:
+        return np.add.reduceat(values[self.order], self.starts)[self.by_first_row]
+
+    def least(self, values: Ints) -> Ints:
+        return np.minimum.reduceat(values[self.order], self.starts)[self.by_first_row]
+
+
+def group_equal(keys: Ints) -> Groups:
+    # 32 bits hold any position, in half the memory.
+    order = np.argsort(keys).astype(np.int32)
+    keys = keys[order]
+    starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])).astype(np.int32)
+    del keys
+    return Groups(order, starts, np.argsort(np.minimum.reduceat(order, starts)).astype(np.int32))
