@@ -173,6 +173,32 @@ def test_items_come_in_the_order_of_the_file_with_their_names(chunks):
     assert read_items(write("rates.csv", RATES), Columns(), with_names=True).names is None
 
 
+@pytest.mark.parametrize(
+    ("name", "variant"),
+    [
+        ("red hat", "red\u00a0hat"),
+        ("red hat", "red\u202fhat\u3000"),
+        ("red hat", "red  hat"),
+        ("red hat", "red\that"),
+        ("red hat", '"red\r\nhat"'),
+        ("red hat", "\u200ered \u200bhat\ufeff"),
+        ("café", "cafe\u0301"),
+        ("Sommermode", "Sommer\u00admode"),
+        ("ガイド A1", "ｶﾞｲﾄﾞ Ａ１"),
+    ],
+)
+def test_names_that_look_the_same_are_one_item(name, variant, unfitted, chunks):
+    text = sheet(rows=[(name, 1, 10), ("other", 5, 50), (variant, 2, 20)])
+    assert read(text, item="item").counts == [(3, 30), (5, 50)]
+    with pytest.raises(twotarget.InputError, match="the same as in row 2"):
+        read(text)
+
+
+def test_names_that_look_different_stay_apart(unfitted):
+    names = ["x²", "x2", "X2", "x 2", "cafe", "café"]
+    assert len(read(sheet(rows=[(name, 1, 10) for name in names]), item="item").counts) == 6
+
+
 def test_the_report_says_when_no_difference_can_be_claimed():
     assert read(DAILY, item="ad").report == (
         "items.csv: 4 rows, 2 items, mean rate 2.75%, too few or too alike to tell apart"

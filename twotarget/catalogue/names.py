@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,6 +26,26 @@ NAMELESS = hash("")
 _MEASURE = re.compile(r"\W*(\d[\d.,'’\s]*(e[+-]?\d+)?\W*)?", re.IGNORECASE)
 """A number, a price or a percentage, or a blank such as --."""
 
+_INVISIBLE = re.compile(r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+"""Soft hyphens, spaces of no width and marks of direction. Joiners change a word, and stay."""
+
+_TYPOGRAPHIC = re.compile(r"[\ufb00-\ufb06\uff01-\uffee]+")
+"""Ligatures, and full- and half-width forms. NFKC on all of a name would also turn x² into x2."""
+
+_ODD_SPACES = re.compile(r"[^\S ]|  ")
+
+
+def as_they_look(cells: list[str]) -> list[str]:
+    """One spelling for names that differ only in their spaces, or in how Unicode writes them."""
+    text = "\0".join(cells)  # One pass over a column is far quicker than one for each cell.
+    if text.isascii():
+        odd_spaces = any(space in text for space in ("  ", "\t", "\n"))
+    else:
+        text = _TYPOGRAPHIC.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+        cells, odd_spaces = text.split("\0"), bool(_ODD_SPACES.search(text))
+    return [" ".join(cell.split()) for cell in cells] if odd_spaces else list(map(str.strip, cells))
+
 
 class NameReader:
     """Keeps a 64-bit hash of each row's name, which takes an eighth of the text's memory."""
@@ -43,7 +64,7 @@ class NameReader:
         if self._must_guess:
             self.column, self._must_guess = self._likeliest_column(chunk), False
         if self.column is not None:
-            names = list(map(str.strip, chunk[self.column].tolist()))
+            names = as_they_look(chunk[self.column].tolist())
             rows = chunk.index.to_numpy()
             self._hashes[rows] = np.fromiter(map(hash, names), np.int64)
             if self._texts is not None:
