@@ -124,6 +124,45 @@ def test_named_columns(unfitted):
         assert read("ad,CTR (%)\nA,0.45\nB,0.8\n", rate=name).means.tolist() == [0.0045, 0.008]
 
 
+def many_rows(header, name="ad"):
+    return sheet(header=header, rows=[(f"{name} {i}", i % 7, 100 + i) for i in range(200)])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "heading"),
+    [
+        *(("cp1252", word) for word in ("försök", "Größe", "forsøg", "succès", "Größe (m²)")),
+        *(("cp1250", word) for word in ("kliknięcia", "úspěchy")),
+        *((encoding, "показы") for encoding in ("cp1251", "koi8-r", "utf-8", "utf-16-le")),
+        ("cp1253", "κλικ"),
+        ("cp1254", "başarı"),
+        ("cp1257", "mēģinājumi"),
+    ],
+)
+def test_a_heading_is_read_though_it_has_the_only_accents(encoding, heading, unfitted):
+    text = many_rows(f"ad,successes,{heading}")
+    assert len(read(text.encode(encoding), trials=heading).counts) == 200
+    text = many_rows(f"{heading},successes,trials")
+    assert len(read(text.encode(encoding), item=heading).counts) == 200
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header", "name"),
+    [
+        ("shift_jis", "広告,クリック数,表示回数", "春のセールのお知らせ"),
+        ("iso2022_jp", "広告,クリック数,表示回数", "春のセールのお知らせ"),
+        ("gbk", "广告,点击次数,展示次数", "春季促销活动的新产品"),
+        ("big5", "廣告,點擊次數,曝光次數", "春季促銷活動的新產品"),
+        ("cp1251", "Объявление,Клики,Показы", "Весенняя распродажа"),
+    ],
+)
+def test_other_scripts_keep_their_names(encoding, header, name):
+    item, successes, trials = header.split(",")
+    path = write("items.csv", many_rows(header, name).encode(encoding))
+    items = read_items(path, Columns(successes, trials, item=item), with_names=True)
+    assert items.names == [f"{name} {i}" for i in range(200)]
+
+
 def test_the_same_items_give_the_same_reservoir_in_any_form():
     clean = read(sheet())
     halves = [(name, wins // 2, pulls // 2) for name, wins, pulls in ROWS]

@@ -55,7 +55,7 @@ def read_items(
 ) -> Items:
     """The file's items. Names are kept only on request, since ten million take a gigabyte."""
     layouts = columns.layouts()
-    with open_sheet(path, layouts) as sheet:
+    with open_sheet(path, layouts, also=[columns.item] if columns.item else []) as sheet:
         numbers = TableReader(sheet, layouts)
         names = NameReader(sheet, columns, numbers.positions.values(), with_names)
         for chunk in sheet.chunks():

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
@@ -113,17 +113,18 @@ class Sheet:
 
 @contextmanager
 def open_sheet(
-    path: Path, layouts: Sequence[Collection[str]], bare: bool = False
+    path: Path, layouts: Sequence[Collection[str]], bare: bool = False, also: Collection[str] = ()
 ) -> Iterator[Sheet]:
     """Each layout is a set of headings, and the header is the first row that has all of one.
 
-    With `bare`, a file that has no such row is taken to hold the first layout's columns.
+    With `bare`, a file that has no such row is taken to hold the first layout's columns. `also`
+    are any other headings that the caller will look for.
     """
     try:
         if path.exists() and not (path.is_file() or path.is_dir()):
             cause = "it is a pipe or a device, which could not be read again to repeat the run"
             raise InputError(f"{cause}; save its contents in a file", str(path))
-        with open_text(path) as file:
+        with open_text(path, chain(also, *layouts)) as file:
             lines = sum(block.count("\n") for block in iter(lambda: file.read(2**22), ""))
             if lines > MAX_ROWS + HEADER_WITHIN:
                 raise InputError(f"the file is over the limit of {MAX_ROWS:,} rows", str(path))

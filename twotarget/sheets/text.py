@@ -1,5 +1,8 @@
 """From a file's bytes to its text."""
 
+import unicodedata
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
@@ -7,6 +10,14 @@ from twotarget.errors import InputError
 
 EXAMINED_BYTES = 2**25
 """How much of a file decides its encoding. Its only accent may come after a million rows."""
+
+_CODE_PAGES = (
+    ("cp1252", "cp1250", "cp1254"),  # Western and Central European, and Turkish.
+    ("cp1257", "cp1258"),  # Baltic and Vietnamese, for letters that those lack.
+    ("cp1251", "koi8-r", "koi8-u", "cp1253", "cp1255", "cp1256", "cp874", "tis-620"),
+    ("cp932", "shift_jis_2004", "euc_jis_2004", "gb18030", "big5hkscs", "cp949", "euc_kr"),
+)
+"""In order, since the later ones can write the earlier ones' letters too, but seldom do."""
 
 _KINDS = {
     "spreadsheet": "a workbook; save its sheet as CSV",
@@ -17,9 +28,15 @@ _KINDS = {
 """What to call a file that is not text, by a part of its media type."""
 
 
-def open_text(path: Path) -> TextIO:
+def open_text(path: Path, headings: Iterable[str]) -> TextIO:
+    """`headings` are those that the caller will look for.
+
+    A few accents among digits cannot show an encoding: "försök" is valid Big5. So chardet chooses
+    only among the encodings that suit the headings.
+    """
     import chardet
 
+    suitable = _code_pages_for("".join(headings))
     with path.open("rb") as file:
         start = file.read(EXAMINED_BYTES)
     found = chardet.detect(
@@ -27,6 +44,8 @@ def open_text(path: Path) -> TextIO:
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         max_bytes=EXAMINED_BYTES,
         prefer_superset=False,
+        exclude_encodings=set(chain(*_CODE_PAGES)) - set(suitable) or None,
+        no_match_encoding=suitable[0],
     )
     if not found["encoding"]:
         raise not_text(path, str(found["mime_type"]))
@@ -37,3 +56,12 @@ def open_text(path: Path) -> TextIO:
 def not_text(path: Path, media_type: str) -> InputError:
     kinds = (kind for part, kind in _KINDS.items() if part in media_type)
     return InputError(f"the file is {next(kinds, f'{media_type}, not CSV')}", str(path))
+
+
+def _code_pages_for(text: str) -> list[str]:
+    """Those of the first group that can write the text. Plain ASCII rules none out."""
+    text = unicodedata.normalize("NFC", text)
+    for group in [] if text.isascii() else _CODE_PAGES:
+        if able := [page for page in group if text.encode(page, "ignore").decode(page) == text]:
+            return able
+    return list(chain(*_CODE_PAGES))
