@@ -345,6 +345,25 @@ def test_parameters_that_cannot_be_right(parameters, message):
         read(sheet(), **parameters)
 
 
+@pytest.mark.parametrize(
+    ("text", "parameters", "message"),
+    [
+        ("ad,clicks,views\na,1,2\n", "", 'this row has "ad", "clicks", "views";'),
+        ("ad,successes,views\na,1,2\n", "", 'this row has "ad", "successes", "views";'),
+        ("Ads, by day\n\nAd;Klicks;Impr.\na;1,5;2\n", "", 'row has "Ad", "Klicks", "Impr.";'),
+        ("ad\tclicks\nhats, red\t1\n", "rate=ctr", 'this row has "ad", "clicks";'),
+        (DAILY, "item=advert", 'this row has "day", "ad", "successes", "trials";'),
+        ("1,20\n3,40\n", "", "the file has no headings"),
+        (",".join(f"c{i}" for i in range(100)), "", '"c59" and 40 more'),
+    ],
+)
+def test_a_missing_column_is_shown_beside_those_that_are_there(text, parameters, message):
+    write("items.csv", text)
+    refused = refusal(f"run --reservoir catalogue(items.csv,{parameters}) --horizons 10")
+    assert message in refused
+    assert "successes= and trials=" in refused
+
+
 def test_an_item_that_returns_in_a_later_chunk_is_noticed(chunks):
     with pytest.raises(twotarget.InputError, match='row 7, column "item": the same as in row 2'):
         read(sheet() + "a,1,9\n")

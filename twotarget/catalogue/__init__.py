@@ -6,6 +6,8 @@ totals.py    which rows only add up others
 rows.py      what a row must satisfy, and its successes and trials
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +19,7 @@ from twotarget.catalogue.names import NameReader, group_equal
 from twotarget.catalogue.rows import Rows
 from twotarget.catalogue.totals import leave_out_totals
 from twotarget.errors import InputError
-from twotarget.sheets.sheet import open_sheet
+from twotarget.sheets.sheet import MissingColumn, open_sheet
 from twotarget.sheets.table import BadCell, TableReader
 
 __all__ = ["Columns", "Items", "many", "read_items"]
@@ -54,22 +56,11 @@ def read_items(
     path: Path, columns: Columns, skip_bad_rows: bool = False, with_names: bool = False
 ) -> Items:
     """The file's items. Names are kept only on request, since ten million take a gigabyte."""
-    layouts = columns.layouts()
-    with open_sheet(path, layouts, also=[columns.item] if columns.item else []) as sheet:
-        numbers = TableReader(sheet, layouts)
-        names = NameReader(sheet, columns, numbers.positions.values(), with_names)
-        for chunk in sheet.chunks():
-            if len(taken := numbers.add(chunk)):
-                names.add(taken)
-    rows = Rows(numbers.table(), numbers.layout, columns.trials_each)
-    table = rows.table
-
-    leave_out_totals(rows)
-    try:
+    with _advice():
+        rows, names = _read(path, columns, with_names)
+        table = rows.table
+        leave_out_totals(rows)
         rows.check(skip_bad_rows, names.requirements(table.rows))
-    except BadCell as error:
-        cause = str(error).removeprefix(f"{error.where}: ")
-        raise InputError(f"{cause}; bad_rows: skip leaves such rows out", error.where) from None
     if columns.item is None:
         names.refuse_repeats(table.rows)
 
@@ -92,6 +83,31 @@ def read_items(
         len(table.rows),
         table.left_out,
     )
+
+
+def _read(path: Path, columns: Columns, with_names: bool) -> tuple[Rows, NameReader]:
+    layouts = columns.layouts()
+    with open_sheet(path, layouts, also=[columns.item] if columns.item else []) as sheet:
+        numbers = TableReader(sheet, layouts)
+        names = NameReader(sheet, columns, numbers.positions.values(), with_names)
+        for chunk in sheet.chunks():
+            if len(taken := numbers.add(chunk)):
+                names.add(taken)
+    return Rows(numbers.table(), numbers.layout, columns.trials_each), names
+
+
+@contextmanager
+def _advice() -> Iterator[None]:
+    """Add to a refusal the parameter that would mend it."""
+    try:
+        yield
+    except (BadCell, MissingColumn) as error:
+        cause = str(error).removeprefix(f"{error.where}: ")
+        if isinstance(error, BadCell):
+            fix = "bad_rows: skip leaves such rows out"
+        else:
+            fix = "name the columns with successes= and trials=, or rate=, and any item="
+        raise InputError(f"{cause}; {fix}", error.where) from None
 
 
 def many(count: int, noun: str) -> str:

@@ -30,6 +30,18 @@ CHUNK_CELLS = 10**6
 
 DELIMITERS = ",;\t|"
 
+MAX_LISTED = 60
+"""Headings in one message."""
+
+
+class MissingColumn(InputError):
+    def __init__(self, path: Path, row: int, name: str, headings: list[str]) -> None:
+        listed = [quote(heading) for heading in headings if heading.strip()]
+        more = f" and {len(listed) - MAX_LISTED:,} more" * (len(listed) > MAX_LISTED)
+        found = f"this row has {', '.join(listed[:MAX_LISTED])}{more}"
+        cause = f"not found; {found if listed else 'the file has no headings'}"
+        super().__init__(cause, place(path, row, name))
+
 
 def fold(name: str) -> str:
     """Equal for headings that differ only in case, spaces, underscores or brackets."""
@@ -66,9 +78,10 @@ class Sheet:
 
     def column(self, name: str) -> int:
         found = [i for i, heading in enumerate(self.headings) if fold(heading) == fold(name)]
-        if len(found) != 1:
-            cause = "two columns have this name" if found else "not found"
-            raise InputError(cause, place(self.path, self.header_row, name))
+        if not found:
+            raise MissingColumn(self.path, self.header_row, name, self.headings)
+        if len(found) > 1:
+            raise InputError("two columns have this name", place(self.path, self.header_row, name))
         return found[0]
 
     def chunks(self) -> Iterator[pd.DataFrame]:
@@ -141,23 +154,22 @@ def _find_header(
     path: Path, file: TextIO, layouts: Sequence[Collection[str]], bare: bool
 ) -> Header:
     """Leaves the file just past the header."""
-    most_found, nearest_row, lacking = 0, 1, next(iter(layouts[0]))
+    # For the message: the row with the most of the wanted names, and then with the most words.
+    best, nearest, lacking = (0, 0, 0), Header(",", 1, []), next(iter(layouts[0]))
     for header in _possible_headers(file):
         names = set(map(fold, header.headings))
+        words = sum(any(map(str.isalpha, name)) for name in names)
         for layout in layouts:
             missing = [name for name in layout if fold(name) not in names]
             if not missing:
                 # Under a lone heading, a comma is a decimal comma.
                 return header if len(header.headings) > 1 else header._replace(delimiter=";")
-            if len(layout) - len(missing) > most_found:
-                most_found, nearest_row = len(layout) - len(missing), header.row
-                lacking = missing[0]
+            if words and (score := (len(layout) - len(missing), words, -header.row)) > best:
+                best, nearest, lacking = score, header, missing[0]
     if bare:
         file.seek(0)
         return Header(",", 0, list(layouts[0]))
-    examples = dict.fromkeys(" and ".join(map(quote, layouts[i])) for i in (0, -1))
-    cause = f"not found; the file needs a header row that names {', or '.join(examples)}"
-    raise InputError(cause, place(path, nearest_row, lacking))
+    raise MissingColumn(path, nearest.row, lacking, nearest.headings)
 
 
 def _possible_headers(file: TextIO) -> Iterator[Header]:
