@@ -1,9 +1,12 @@
 """Catalogues as people save them."""
 
+import bz2
 import gzip
 import io
 import json
+import lzma
 import os
+import pickle
 import zipfile
 from pathlib import Path
 
@@ -362,6 +365,22 @@ def test_a_missing_column_is_shown_beside_those_that_are_there(text, parameters,
     refused = refusal(f"run --reservoir catalogue(items.csv,{parameters}) --horizons 10")
     assert message in refused
     assert "successes= and trials=" in refused
+
+
+@pytest.mark.parametrize(
+    ("pack", "kind"),
+    [
+        (lambda data: gzip.compress(data, mtime=0), "a gzip archive"),
+        (bz2.compress, "a bzip2 archive"),
+        (lzma.compress, "an xz archive"),
+        (lambda data: lzma.compress(data, lzma.FORMAT_ALONE), "binary"),
+        (pickle.dumps, "binary"),
+    ],
+)
+def test_a_small_packed_file_is_refused_for_what_it_is(pack, kind):
+    for count in range(1, 12):
+        with pytest.raises(twotarget.InputError, match=f"the file is {kind}"):
+            read(pack(sheet(rows=[(f"a{i}", 3 * i, 100 + i) for i in range(count)]).encode()))
 
 
 def test_an_item_that_returns_in_a_later_chunk_is_noticed(chunks):

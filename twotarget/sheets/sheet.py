@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple, TextIO
 import numpy as np
 
 from twotarget.errors import InputError, quote
-from twotarget.sheets.text import open_text
+from twotarget.sheets.text import open_text, refuse_binary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -169,6 +169,7 @@ def _find_header(
     if bare:
         file.seek(0)
         return Header(",", 0, list(layouts[0]))
+    refuse_binary(path, file)
     raise MissingColumn(path, nearest.row, lacking, nearest.headings)
 
 

@@ -22,8 +22,12 @@ _CODE_PAGES = (
 _KINDS = {
     "spreadsheet": "a workbook; save its sheet as CSV",
     "gzip": "a gzip archive; unpack it first",
+    "bzip2": "a bzip2 archive; unpack it first",
+    "x-xz": "an xz archive; unpack it first",
+    "zstd": "a Zstandard archive; unpack it first",
+    "x-tar": "a tar archive; unpack it first",
     "/zip": "a zip archive or a workbook; unpack it, or save its sheet as CSV",
-    "octet-stream": "binary, like an .xls workbook; save it as CSV",
+    "octet-stream": "binary, like an .xls workbook or an archive; save it as CSV",
 }
 """What to call a file that is not text, by a part of its media type."""
 
@@ -39,6 +43,8 @@ def open_text(path: Path, headings: Iterable[str]) -> TextIO:
     suitable = _code_pages_for("".join(headings))
     with path.open("rb") as file:
         start = file.read(EXAMINED_BYTES)
+    if start.startswith(b"\x1f\x8b\x08"):  # chardet takes a short gzip file for UTF-16.
+        raise _not_text(path, "gzip")
     found = chardet.detect(
         start,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
@@ -48,12 +54,22 @@ def open_text(path: Path, headings: Iterable[str]) -> TextIO:
         no_match_encoding=suitable[0],
     )
     if not found["encoding"]:
-        raise not_text(path, str(found["mime_type"]))
+        raise _not_text(path, str(found["mime_type"]))
     # Escapes keep names apart that differ only in bytes beyond the part that was examined.
     return path.open(encoding=found["encoding"], errors="backslashreplace")
 
 
-def not_text(path: Path, media_type: str) -> InputError:
+def refuse_binary(path: Path, file: TextIO) -> None:
+    """For a file that made no sense as text. Almost any few bytes decode to something."""
+    file.seek(0)
+    start = file.read(4096)
+    # Control, private and unassigned characters are rare in text, and a tenth of random bytes.
+    odd = sum(unicodedata.category(c) in ("Cc", "Co", "Cn") and not c.isspace() for c in start)
+    if odd > len(start) / 100:
+        raise _not_text(path, "octet-stream")
+
+
+def _not_text(path: Path, media_type: str) -> InputError:
     kinds = (kind for part, kind in _KINDS.items() if part in media_type)
     return InputError(f"the file is {next(kinds, f'{media_type}, not CSV')}", str(path))
 
