@@ -2,6 +2,7 @@
 
 columns.py   which columns to look for
 names.py     which rows belong to one item
+wording.py   which rows are worded like totals
 totals.py    which rows only add up others
 rows.py      what a row must satisfy, and its successes and trials
 """
@@ -22,7 +23,7 @@ from twotarget.errors import InputError
 from twotarget.sheets.sheet import MissingColumn, open_sheet
 from twotarget.sheets.table import BadCell, TableReader
 
-__all__ = ["Columns", "Items", "many", "read_items"]
+__all__ = ["Columns", "Items", "many", "read_items", "some_rows"]
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,12 @@ class Items:
     left_out: dict[str, Ints]
     """Row numbers, by what the rows were taken for."""
 
+    like_totals: Ints
+    """The numbers of the rows that are named as totals, but whose counts are those of items."""
+
     def omissions(self) -> list[str]:
-        """The rows that were left out, in phrases such as "2 totals (from row 7)"."""
-        return [
-            f"{many(len(rows), kind)} ({'from ' * (len(rows) > 1)}row {rows[0]})"
-            for kind, rows in self.left_out.items()
-        ]
+        """A phrase for each kind of row that was left out."""
+        return [some_rows(rows, kind) for kind, rows in self.left_out.items()]
 
 
 def read_items(
@@ -59,7 +60,7 @@ def read_items(
     with _advice():
         rows, names = _read(path, columns, with_names)
         table = rows.table
-        leave_out_totals(rows)
+        like_totals = leave_out_totals(rows, names.suspects())
         rows.check(skip_bad_rows, names.requirements(table.rows))
     if columns.item is None:
         names.refuse_repeats(table.rows)
@@ -82,6 +83,7 @@ def read_items(
         rows.exact,
         len(table.rows),
         table.left_out,
+        like_totals,
     )
 
 
@@ -112,3 +114,8 @@ def _advice() -> Iterator[None]:
 
 def many(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def some_rows(rows: Ints, noun: str) -> str:
+    """Such as "2 totals (from row 7)"."""
+    return f"{many(len(rows), noun)} ({'from ' * (len(rows) > 1)}row {rows.min()})"

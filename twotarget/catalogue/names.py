@@ -1,4 +1,4 @@
-"""The column that names a catalogue's items, and which rows have the same name."""
+"""What a catalogue's text says: which rows have the same name, and which may be totals."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from twotarget.arrays import Floats, Ints
+from twotarget.arrays import Bools, Floats, Ints
 from twotarget.catalogue.columns import Columns
 from twotarget.catalogue.rows import Requirement
+from twotarget.catalogue.wording import BLANKS, Worded, Wording, find_worded
 from twotarget.errors import InputError
 from twotarget.sheets.sheet import Sheet, fold, place
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SAMPLE = 1000
-"""The distinct cells of a column that decide whether it holds names."""
+"""The cells of a column that decide whether it holds names, and whether it is always filled."""
 
 NAMELESS = hash("")
 
@@ -47,6 +48,21 @@ def as_they_look(cells: list[str]) -> list[str]:
     return [" ".join(cell.split()) for cell in cells] if odd_spaces else list(map(str.strip, cells))
 
 
+class Suspects(NamedTuple):
+    """Rows that may be totals, with an element of each array for each."""
+
+    worded: Worded
+    plain: Bools
+    """Its name is `Total`, or any of its cells is like `Total: …`."""
+
+    gaps: Bools
+    """It is blank in a column of names or labels that items fill."""
+
+    def among(self, rows: Ints) -> Suspects:
+        kept = np.isin(self.worded.rows, rows, kind="table")
+        return Suspects(self.worded.where(kept), self.plain[kept], self.gaps[kept])
+
+
 class NameReader:
     """Keeps a 64-bit hash of each row's name, which takes an eighth of the text's memory."""
 
@@ -56,19 +72,36 @@ class NameReader:
         """`counted` are the positions of the columns of successes and trials."""
         self._sheet, self._counted, self._summed = sheet, counted, columns.summed
         self.column = sheet.column(columns.item) if columns.item and columns.summed else None
-        self._must_guess = columns.item is None or (keep_text and self.column is None)
         self._hashes = np.zeros(sheet.most_rows + 1, np.int64)  # By row number, as is the text.
         self._texts = np.empty(sheet.most_rows + 1, object) if keep_text else None
+        self._others = [column for column in range(len(sheet.headings)) if column not in counted]
+        self._sampled = 0
+        self._worded: list[Worded] = []
+        self._blank_rows: dict[int, list[Ints]] = {}  # Of suspects, in each column that items fill.
 
     def add(self, chunk: pd.DataFrame) -> None:
-        if self._must_guess:
-            self.column, self._must_guess = self._likeliest_column(chunk), False
+        worded = find_worded(chunk, self._others)
+        if self._sampled < SAMPLE:
+            items = chunk.drop(worded.rows[worded.wording > Wording.ALL])
+            self._learn_columns(chunk, items if len(items) or self._sampled else chunk)
+        self._note(chunk, worded)
         if self.column is not None:
             names = as_they_look(chunk[self.column].tolist())
-            rows = chunk.index.to_numpy()
-            self._hashes[rows] = np.fromiter(map(hash, names), np.int64)
+            rows, hashes = chunk.index.to_numpy(), np.fromiter(map(hash, names), np.int64)
+            self._hashes[rows] = hashes
             if self._texts is not None:
                 self._texts[rows] = names
+            nameless = rows[np.isin(hashes, list(map(hash, BLANKS)))]
+            nameless = np.setdiff1d(nameless, worded.rows, assume_unique=True)
+            wording = np.full(len(nameless), Wording.NAMELESS, np.int8)
+            self._worded.append(Worded(nameless, wording, np.zeros(len(nameless), np.int16)))
+
+    def suspects(self) -> Suspects:
+        worded = Worded(*map(np.concatenate, zip(*self._worded, strict=True)))
+        in_name = (worded.wording == Wording.ALONE) & (worded.column == self.column)
+        blank = [rows for column in self._blank_rows.values() for rows in column]
+        gaps = np.isin(worded.rows, np.concatenate([worded.rows[:0], *blank]))
+        return Suspects(worded, in_name | (worded.wording == Wording.LABEL), gaps)
 
     def hashes(self, rows: Ints) -> Ints:
         """Equal just for equal names. They vary from one process to the next."""
@@ -106,19 +139,45 @@ class NameReader:
     def _heading(self) -> str:
         return "" if self.column is None else self._sheet.headings[self.column].strip()
 
-    def _likeliest_column(self, chunk: pd.DataFrame) -> int | None:
-        """The one that best tells the rows apart, among those that name things and measure none."""
-        candidates = []
-        for column, heading in enumerate(self._sheet.headings):
-            if column not in self._counted:
-                distinct = chunk[column].unique()
-                sample = [cell.strip() for cell in distinct[:SAMPLE] if cell]
-                text = 2 * sum(not _MEASURE.fullmatch(cell) for cell in sample) > len(sample)
-                # Exports put names before measures. Numbers with no heading only count the rows.
-                placed = heading and (column < min(self._counted) or fold(heading).endswith("id"))
-                if text or (placed and 2 * sum(map(str.isdecimal, sample)) > len(sample)):
-                    candidates.append((len(distinct), text, column))
-        return max(candidates)[-1] if candidates else None
+    def _learn_columns(self, chunk: pd.DataFrame, items: pd.DataFrame) -> None:
+        """`items` are the rows of the chunk that are not worded like totals."""
+        if not self._sampled:
+            self._choose_labels(chunk, items)
+        sample = items.iloc[: SAMPLE - self._sampled]
+        self._sampled += len(sample)
+        if self.column is not None:  # A row with no name may be a summary.
+            sample = sample[~sample[self.column].str.strip().isin(BLANKS)]
+        blank = _blanks(sample, self._blank_rows)
+        for column in blank.columns[blank.any()]:
+            self._blank_rows.pop(column, None)
+
+    def _choose_labels(self, chunk: pd.DataFrame, items: pd.DataFrame) -> None:
+        """Labels are the columns that name things and measure none.
+
+        Unless the user chose a column of names, it is the label that best tells the items apart.
+        """
+        ranks = {}
+        for column in self._others:
+            heading, distinct = self._sheet.headings[column], items[column].unique()
+            sample = [cell.strip() for cell in distinct[:SAMPLE] if cell]
+            text = 2 * sum(not _MEASURE.fullmatch(cell) for cell in sample) > len(sample)
+            # Exports put names before measures. Numbers with no heading only count the rows.
+            placed = heading and (column < min(self._counted) or fold(heading).endswith("id"))
+            if text or (placed and 2 * sum(map(str.isdecimal, sample)) > len(sample)):
+                ranks[column] = (len(distinct), chunk[column].nunique(), text, column)
+        self._blank_rows = {column: [] for column in ranks}
+        if self.column is None and ranks:
+            self.column = max(ranks, key=ranks.__getitem__)
+
+    def _note(self, chunk: pd.DataFrame, worded: Worded) -> None:
+        self._worded.append(worded)
+        if len(rows := worded.rows[worded.wording > Wording.ALL]):
+            for column, blank in _blanks(chunk.loc[rows], self._blank_rows).items():
+                self._blank_rows[column].append(rows[blank.to_numpy()])
+
+
+def _blanks(rows: pd.DataFrame, columns: Collection[int]) -> pd.DataFrame:
+    return rows[list(columns)].map(str.strip).isin(BLANKS)
 
 
 class Groups(NamedTuple):

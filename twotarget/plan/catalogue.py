@@ -7,7 +7,7 @@ import numpy as np
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.reservoirs.atoms import Discrete
 from twotarget.bandit.reservoirs.counts import Counts
-from twotarget.catalogue import Columns, Items, many, read_items
+from twotarget.catalogue import Columns, Items, many, read_items, some_rows
 from twotarget.config.values import File
 from twotarget.errors import InputError, located
 
@@ -48,4 +48,6 @@ def _report(items: Items, reservoir: Discrete) -> str:
         left_out.append(f"{many(untried, 'item')} with no trials")
     if left_out:
         report += f"; left out {', '.join(left_out)}"
+    if len(items.like_totals):
+        report += f"; kept {some_rows(items.like_totals, 'row')} named like a total, but no sum"
     return report

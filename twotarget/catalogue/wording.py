@@ -1,0 +1,105 @@
+"""Rows that are worded like totals. Items may be too, so totals.py has the last word."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from enum import IntEnum
+from functools import cache
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from twotarget.arrays import Bools, Ints
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Wording(IntEnum):
+    """From the least sign of a total to the surest."""
+
+    ORDINARY = 0
+    NAMELESS = 1
+    ALL = 2
+    """`All`, as in Meta's pivot tables. Or an audience's gender."""
+
+    BEGINS = 3
+    """`Total spend`, or `Total Recall`."""
+
+    ENDS = 4
+    """`Search total`, or `Colgate Total`."""
+
+    ALONE = 5
+    """`Total`. Or a brand, or a search term."""
+
+    LABEL = 6
+    """`Total: Account`, `Total - all ads`, `Total (5 ads)` or `Total for May`."""
+
+
+_TOTAL = (
+    "(?:grand |sub-?)?total[eist]?|totaal|totaux|gesamt(?:summe|ergebnis)?|insgesamt|zwischensumme"
+    "|summe|summa|suma?|razem|łącznie|celkem|toplam|yhteensä|итого?|всего|合計|総計|总计|總計|합계|총계"
+)
+_FORMS = {
+    Wording.LABEL: rf"(?:{_TOTAL})(?: ?[:：(]| [-–—] | for | of ).*",
+    Wording.ALONE: _TOTAL,
+    Wording.ENDS: r".* (?:sub)?totals?:?",
+    Wording.BEGINS: rf"(?:{_TOTAL}) .*",
+    Wording.ALL: "all",
+}
+_FORM = re.compile("|".join(f"(?P<{kind.name}>{form})" for kind, form in _FORMS.items()))
+
+# These search a whole column, whose cells are joined by NUL. Each begins with fixed text, which
+# lets the search skip ahead.
+_SEARCHES = (re.compile(rf"\0(?:(?:{_TOTAL})\b|all *(?=\0))"), re.compile(r"totals?:?\s*(?=\0)"))
+
+BLANKS = ("", "-", "--", "–", "—")
+"""What exports put in a cell that does not apply."""
+
+
+class Worded(NamedTuple):
+    """Rows that are worded like totals, with an element of each array for each."""
+
+    rows: Ints
+    wording: Ints
+    column: Ints
+    """Where that wording is."""
+
+    def where(self, chosen: Bools) -> Worded:
+        return Worded(*(field[chosen] for field in self))
+
+
+def find_worded(chunk: pd.DataFrame, columns: Collection[int]) -> Worded:
+    """The rows with such a cell in any of these columns, each by its surest cell."""
+    surest, where = np.zeros(len(chunk), np.int8), np.zeros(len(chunk), np.int16)
+    for column in columns:
+        wording = _wordings(chunk[column].tolist())
+        where[wording > surest] = column
+        surest = np.maximum(surest, wording)
+    return Worded(chunk.index.to_numpy(), surest, where).where(surest > Wording.ORDINARY)
+
+
+def _wordings(cells: list[str]) -> Ints:
+    found = np.zeros(len(cells), np.int8)
+    # A column that repeats itself, as one of days does, is soon cleared by its distinct cells.
+    if len(set(cells[:1000])) < 500 and not _matches(list(set(cells))):
+        return found
+    wording_of = cache(_wording)
+    for index in _matches(cells):
+        found[index] = wording_of(cells[index])
+    return found
+
+
+def _matches(cells: list[str]) -> list[int]:
+    """The positions of the cells that may be worded like totals."""
+    text = "\0".join(["", *cells, ""]).lower()
+    ends = sorted(match.end() for search in _SEARCHES for match in search.finditer(text))
+    cells_passed = (text.count("\0", start, end) for start, end in pairwise([0, *ends]))
+    return [count - 1 for count in accumulate(cells_passed)]
+
+
+def _wording(cell: str) -> Wording:
+    match = _FORM.fullmatch(" ".join(cell.lower().split()))
+    return Wording[str(match.lastgroup)] if match else Wording.ORDINARY
