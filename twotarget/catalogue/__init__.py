@@ -62,12 +62,12 @@ def read_items(
         table = rows.table
         like_totals = leave_out_totals(rows, names.suspects())
         rows.check(skip_bad_rows, names.requirements(table.rows))
-    if columns.item is None:
-        names.refuse_repeats(table.rows)
+    if columns.item is None and names.any_repeat(table.rows):
+        raise names.repeat_error(table.rows)
 
     successes, trials = rows.counts()
     first_rows = table.rows
-    if columns.summed:
+    if columns.summed and names.any_repeat(table.rows):
         groups = group_equal(names.hashes(table.rows))
         successes, trials = groups.sums(successes), groups.sums(trials)
         first_rows = groups.least(table.rows)

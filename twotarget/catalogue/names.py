@@ -116,24 +116,25 @@ class NameReader:
             return []
         return [Requirement(self.hashes(rows) != NAMELESS, self._heading, "the cell is empty")]
 
-    def refuse_repeats(self, rows: Ints) -> None:
-        """Rows with one name may be one item's days, and would then pass for items that differ."""
+    def any_repeat(self, rows: Ints) -> bool:
         if self.column is None:
-            return
+            return False
         names = self.hashes(rows)
         names.sort()
-        if ((names[1:] == names[:-1]) & (names[1:] != NAMELESS)).any():
-            import pandas as pd
+        return bool(((names[1:] == names[:-1]) & (names[1:] != NAMELESS)).any())
 
-            names = self.hashes(rows)
-            name = names[(pd.Index(names).duplicated() & (names != NAMELESS)).argmax()]
-            first, second = rows[names == name][:2]
-            raise InputError(
-                f"the same as in row {first}, and no column tells the rows apart; to sum each "
-                "item's rows, set item to the column that names it, or for one item a row, set "
-                "item: row",
-                place(self._sheet.path, second, self._heading),
-            )
+    def repeat_error(self, rows: Ints) -> InputError:
+        """Rows with one name may be one item's days, and would then pass for items that differ."""
+        import pandas as pd
+
+        names = self.hashes(rows)
+        name = names[(pd.Index(names).duplicated() & (names != NAMELESS)).argmax()]
+        first, second = rows[names == name][:2]
+        return InputError(
+            f"the same as in row {first}, and no column tells the rows apart; to sum each item's "
+            "rows, set item to the column that names it, or for one item a row, set item: row",
+            place(self._sheet.path, second, self._heading),
+        )
 
     @property
     def _heading(self) -> str:

@@ -71,9 +71,11 @@ def _sorted(successes: Floats, trials: Floats) -> NDArray[np.complex128]:
     """trials + i·successes. Small whole counts fit one float, and those sort ten times faster."""
     pairs = np.empty(len(trials), complex)
     if trials.max() < 2**26 and (successes == np.floor(successes)).all():
-        packed = np.sort(trials * 2**26 + successes)
-        pairs.real = np.floor(packed / 2**26)
-        pairs.imag = packed - pairs.real * 2**26
+        packed = trials + successes / 2**26
+        packed.sort()
+        np.floor(packed, out=pairs.real)
+        packed -= pairs.real
+        np.multiply(packed, 2**26, out=pairs.imag)
     else:
         pairs.real, pairs.imag = trials, successes
         pairs.sort()
