@@ -54,6 +54,28 @@ def test_lucky_single_trials_promise_nothing():
     assert with_lucky(10).top < 0.2
 
 
+@pytest.mark.parametrize(
+    "lucky", [[(1, 1)], [(2, 2)], [(1, 2)], [(1, 1)] * 3, [(3, 4), (0, 1), (0, 2)]], ids=str
+)
+@pytest.mark.parametrize(
+    "others", [[(12, 400), (9, 150)], [(2, 9000), (7, 8000)], [(k, 300) for k in range(5, 15)]]
+)
+def test_lucky_items_do_not_carry_a_small_catalogue(others, lucky):
+    without, with_them = (fit(*np.transpose(rows)) for rows in (others, others + lucky))
+    assert mean(with_them) == pytest.approx(mean(without), rel=0.05)
+    assert with_them.top == pytest.approx(without.top, rel=0.05)
+    assert spread(with_them, lambda other: other.top)[1] > 0.4
+
+
+def test_a_lucky_trial_that_is_the_only_success_promises_the_overall_rate():
+    assert fit([0, 0, 1], [400, 150, 1]).top == pytest.approx(1 / 551)
+
+
+@pytest.mark.parametrize("rows", [[(30, 40)], [(4, 5)] * 4])
+def test_little_tried_items_count_once_they_are_beyond_luck(rows):
+    assert mean(fit(*np.transpose([(12, 400), (9, 150), *rows]))) > 0.25
+
+
 def test_items_with_one_true_rate_promise_next_to_no_gain():
     rng = np.random.default_rng(0)
     fits = [fit(rng.binomial(500, 0.02, 50), 500) for _ in range(8)]

@@ -51,6 +51,8 @@ def workbook():
 class Unfitted(Discrete):
     """Shows the counts that a fit is given."""
 
+    barely_tried = None
+
     def __init__(self, successes, trials):
         self.counts = sorted(zip(successes.tolist(), trials.tolist(), strict=True))
         super().__init__(successes / np.maximum(trials, 1), trials.clip(max=1))
@@ -245,6 +247,16 @@ def test_the_report_says_when_no_difference_can_be_claimed():
     assert read(DAILY, item="ad").report == (
         "items.csv: 4 rows, 2 items, mean rate 2.75%, too few or too alike to tell apart"
     )
+
+
+def test_one_lucky_trial_among_three_items_promises_nothing(capsys):
+    def promised(rows):
+        write("items.csv", sheet(rows=[*rows, ("y", 12, 400), ("z", 9, 150)]))
+        config = {"reservoir": "catalogue(items.csv)", "policy": "tuned", "horizons": 1000}
+        return twotarget.run(config).successes[0]
+
+    assert promised([("x", 1, 1)]) == pytest.approx(promised([]), rel=0.05)
+    assert capsys.readouterr().err.count("no promise rests on 1 item with at most 1 trial") == 1
 
 
 def test_rates_that_are_known_exactly():

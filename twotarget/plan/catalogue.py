@@ -1,5 +1,6 @@
 """The `catalogue` reservoir: items like those in a CSV file."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
@@ -50,4 +51,11 @@ def _report(items: Items, reservoir: Discrete) -> str:
         report += f"; left out {', '.join(left_out)}"
     if len(items.like_totals):
         report += f"; kept {some_rows(items.like_totals, 'row')} named like a total, but no sum"
-    return report
+    doubts = _doubts(items, reservoir) if isinstance(reservoir, Counts) else ()
+    return "; ".join([report, *doubts])
+
+
+def _doubts(items: Items, fit: Counts) -> Iterator[str]:
+    if barely := fit.barely_tried:
+        count, most = round(barely.items.sum()), round(barely.trials.max())
+        yield f"no promise rests on {many(count, 'item')} with at most {many(most, 'trial')}"

@@ -8,9 +8,9 @@ reservoir takes a low percentile of that.
 
 import numpy as np
 
-from twotarget.arrays import Floats, digest
+from twotarget.arrays import Bools, Floats, digest
 from twotarget.bandit.reservoirs.atoms import Discrete
-from twotarget.bandit.reservoirs.fits import Fits
+from twotarget.bandit.reservoirs.fits import Fits, rough_mean
 from twotarget.bandit.reservoirs.records import Records, angle
 from twotarget.errors import InputError
 
@@ -28,9 +28,21 @@ PLAUSIBLE = 2.0
 REACH = 0.3
 """How far beyond θ* an unseen item lies on average, as a share of θ*'s lead over the mean."""
 
+FEW_EXPECTED = 2.0
+"""Items are barely tried if, at the catalogue's rate, they would together have fewer successes."""
+
+BEYOND_LUCK = 10
+"""Successes that count however few the trials. Their chance is then below 1 in 20,000."""
+
+SWAY = 1.05
+"""The factor by which barely tried items may raise the mean, before the fit goes without them."""
+
 
 class Counts(Discrete):
     """Items' rates, estimated from noisy counts: one success in one trial is no perfect arm."""
+
+    barely_tried: Records | None = None
+    """The items that the reservoir was fitted without, for their luck. Its resamples have them."""
 
     def __init__(self, successes: Floats, trials: Floats) -> None:
         import scipy.linalg  # noqa: F401 (Only a library that is loaded can be limited.)
@@ -43,12 +55,20 @@ class Counts(Discrete):
         self.items = int(np.count_nonzero(trials))
         # BLAS rounds differently on different numbers of threads.
         with threadpool_limits(1):
-            fits = Fits(Records.of(successes, trials), np.random.default_rng(0))
+            records = Records.of(successes, trials)
+            fits = whole = Fits(records, np.random.default_rng(0))
+            if (barely := _barely_tried(records)).any():
+                rest = _without(records, barely)
+                if whole.mean() > SWAY * rough_mean(rest):
+                    self.barely_tried = records.where(barely)
+                    fits = Fits(rest, np.random.default_rng(0))
             shares = fits.shares(CLEAR_WIN)
             laws = fits.resampled(RESAMPLES, 1, shares)
             rates = fits.rates.clip(max=fits.ceiling())
-            super().__init__(*_cautious(rates, laws, fits.mean(), self.items))
-            self.resamples = _left_open(fits, self, self.items)
+            fitted = round(fits.records.items.sum())
+            super().__init__(*_cautious(rates, laws, fits.mean(), fitted))
+            unseen = _unseen(self.top, fits.mean())
+            self.resamples = _left_open(whole, unseen, self.items)
         self.smooth_share = float(shares[1:].sum())
         self.key += digest(np.array([other.key for other in self.resamples]))
 
@@ -56,6 +76,29 @@ class Counts(Discrete):
         fit = {"items": self.items, "smooth_share": self.smooth_share}
         law = {"means": self.means.tolist(), "weights": self.weights.tolist()}
         return super().findings() | {"fit": fit | law}
+
+
+def _barely_tried(records: Records) -> Bools:
+    """The least tried records, as many as together say next to nothing about their rates.
+
+    The likeliest law takes one success in one trial for a perfect item. Among thousands of items
+    that changes little, but among three it is a third of the law, and most of its mean.
+    """
+    levels, level = np.unique(records.trials, return_inverse=True)
+    trials = np.cumsum(np.bincount(level, records.items * records.trials))
+    successes = np.cumsum(np.bincount(level, records.items * records.successes))
+    share = trials / trials[-1]
+    # A tenth of the trials at most, lest a catalogue with very few successes all be barely tried.
+    few = (share * successes[-1] < FEW_EXPECTED) & (share < 0.1) & (successes < BEYOND_LUCK)
+    return records.trials <= levels[few].max(initial=0)
+
+
+def _without(records: Records, barely: Bools) -> Records:
+    """The other records. If those have no success, all that is known is the overall rate."""
+    if records.successes[~barely].any():
+        return records.where(~barely)
+    totals = records.items @ records.successes, records.items @ records.failures, 1.0
+    return Records(*np.array(totals)[:, None])
 
 
 def _cautious(rates: Floats, laws: Floats, mean: float, items: int) -> tuple[Floats, Floats]:
@@ -75,7 +118,14 @@ def _cautious(rates: Floats, laws: Floats, mean: float, items: int) -> tuple[Flo
     return np.append(u, top), np.append(rest, 1 / items)
 
 
-def _left_open(fits: Fits, cautious: Discrete, items: int) -> tuple[Discrete, ...]:
+def _unseen(top: float, mean: float) -> Floats:
+    """Rates for an item that is better than θ*: quantiles of an exponential law, in angle."""
+    top, mean = angle(np.array([top, mean]))
+    levels = (np.arange(RESAMPLES // 3) + 0.5) / (RESAMPLES // 3)
+    return np.sin(np.minimum(top - REACH * (top - mean) * np.log(levels), np.pi / 2)) ** 2
+
+
+def _left_open(fits: Fits, unseen: Floats, items: int) -> tuple[Discrete, ...]:
     """Laws that the data cannot rule out.
 
     Plain resamples vary too little where it matters, at the top: they never hold an item better
@@ -83,9 +133,6 @@ def _left_open(fits: Fits, cautious: Discrete, items: int) -> tuple[Discrete, ..
     third have their top levelled, and a third gain one item from beyond θ*.
     """
     laws = fits.resampled(RESAMPLES, 0.5, fits.shares(PLAUSIBLE))
-    top, mean = angle(np.array([cautious.top, fits.mean()]))
-    levels = (np.arange(RESAMPLES // 3) + 0.5) / (RESAMPLES // 3)
-    unseen = np.sin(np.minimum(top - REACH * (top - mean) * np.log(levels), np.pi / 2)) ** 2
     return (
         *(Discrete(fits.rates, law) for law in laws[::3]),
         *(Discrete(*fits.levelled(law, PLAUSIBLE)) for law in laws[1::3]),

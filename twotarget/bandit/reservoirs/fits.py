@@ -84,6 +84,13 @@ class Fits:
         return float((folds * np.log((laws + spare) @ self._likelihoods.T)).sum())
 
 
+def rough_mean(records: Records) -> float:
+    """The mean of the nonparametric fit, without the cost of the others."""
+    rates = records.rates()
+    even = np.full(len(rates), 1 / len(rates))
+    return float(most_likely(records.likelihoods(rates), records.items, even) @ rates)
+
+
 class _Family:
     """The mixtures of some laws, which are the columns of `components`."""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from twotarget.arrays import Floats
+from twotarget.arrays import Bools, Floats
 
 MAX_RECORDS = 1000
 CHUNK = 2**20
@@ -34,9 +34,16 @@ class Records:
             records = _pooled(records, width := 1.2 * width)
         return cls(*records)
 
+    @property
+    def trials(self) -> Floats:
+        return self.successes + self.failures
+
+    def where(self, chosen: Bools) -> "Records":
+        return Records(self.successes[chosen], self.failures[chosen], self.items[chosen])
+
     def rates(self) -> Floats:
         """Where the law of rates may put weight: about 150 points, closest where the items are."""
-        trials = self.successes + self.failures
+        trials = self.trials
         seen = np.sort(angle(self.successes / trials))
         order = np.argsort(self.successes / trials, kind="stable")
         precision = np.cumsum((self.items * np.sqrt(trials))[order])
