@@ -51,7 +51,7 @@ def workbook():
 class Unfitted(Discrete):
     """Shows the counts that a fit is given."""
 
-    barely_tried = None
+    barely_tried, standouts = None, ()
 
     def __init__(self, successes, trials):
         self.counts = sorted(zip(successes.tolist(), trials.tolist(), strict=True))
@@ -257,6 +257,21 @@ def test_one_lucky_trial_among_three_items_promises_nothing(capsys):
 
     assert promised([("x", 1, 1)]) == pytest.approx(promised([]), rel=0.05)
     assert capsys.readouterr().err.count("no promise rests on 1 item with at most 1 trial") == 1
+
+
+@pytest.mark.parametrize(
+    ("odd", "named"),
+    [
+        ([], ""),
+        ([("x", 7, 9)], "row 103 (7 of 9)"),
+        ([("x", 1, 1), ("y", 1900, 2000)], "row 104 (1,900 of 2,000)"),
+    ],
+)
+def test_the_report_names_the_row_that_the_top_of_the_range_rests_on(odd, named):
+    rng = np.random.default_rng(0)
+    rows = [(f"ad {i}", rng.binomial(900, p), 900) for i, p in enumerate(rng.beta(4, 70, 500))]
+    report = read("Title\n" + sheet(rows=[*rows[:100], *odd, *rows[100:]])).report
+    assert report.partition("; the top of the range rests on ")[2] == named
 
 
 def test_rates_that_are_known_exactly():

@@ -59,3 +59,9 @@ def _doubts(items: Items, fit: Counts) -> Iterator[str]:
     if barely := fit.barely_tried:
         count, most = round(barely.items.sum()), round(barely.trials.max())
         yield f"no promise rests on {many(count, 'item')} with at most {many(most, 'trial')}"
+    if fit.standouts:
+        rows = (
+            f"row {items.first_rows[i]} ({items.successes[i]:,.15g} of {items.trials[i]:,.0f})"
+            for i in fit.standouts
+        )
+        yield f"the top of the range rests on {' and '.join(rows)}"

@@ -37,12 +37,21 @@ BEYOND_LUCK = 10
 SWAY = 1.05
 """The factor by which barely tried items may raise the mean, before the fit goes without them."""
 
+FAR_ABOVE = 2.0
+"""The factor by which an item's odds of success must pass those of θ*, for it to stand out."""
+
+MAX_STANDOUTS = 5
+"""More items than this are a tail, and no one of them matters."""
+
 
 class Counts(Discrete):
     """Items' rates, estimated from noisy counts: one success in one trial is no perfect arm."""
 
     barely_tried: Records | None = None
     """The items that the reservoir was fitted without, for their luck. Its resamples have them."""
+
+    standouts: list[int]
+    """The positions of the few items, if any, that the top of the range rests on."""
 
     def __init__(self, successes: Floats, trials: Floats) -> None:
         import scipy.linalg  # noqa: F401 (Only a library that is loaded can be limited.)
@@ -68,7 +77,10 @@ class Counts(Discrete):
             fitted = round(fits.records.items.sum())
             super().__init__(*_cautious(rates, laws, fits.mean(), fitted))
             unseen = _unseen(self.top, fits.mean())
-            self.resamples = _left_open(whole, unseen, self.items)
+            self.resamples = laws_left = _left_open(whole, unseen, self.items)
+            far_above = FAR_ABOVE * self.top / (1 + (FAR_ABOVE - 1) * self.top)
+            outliers = _rated_above(whole, laws_left, max(far_above, unseen.max()))
+        self.standouts = _positions(outliers, successes, trials)
         self.smooth_share = float(shares[1:].sum())
         self.key += digest(np.array([other.key for other in self.resamples]))
 
@@ -141,3 +153,23 @@ def _left_open(fits: Fits, unseen: Floats, items: int) -> tuple[Discrete, ...]:
             for law, rate in zip(laws[2::3], unseen, strict=True)
         ),
     )
+
+
+def _rated_above(fits: Fits, laws: tuple[Discrete, ...], rate: float) -> Records:
+    """The records that the range's most hopeful laws, a twentieth of them, put above this rate."""
+    estimates = [fits.posterior_means(law.means, law.weights) for law in laws]
+    records = fits.records
+    seen_above = records.successes > rate * records.trials
+    return records.where(seen_above & (np.quantile(estimates, 0.95, axis=0) > rate))
+
+
+def _positions(records: Records, successes: Floats, trials: Floats) -> list[int]:
+    """Of the items that a few records stand for: those whose counts are nearest to theirs."""
+    if records.items.sum() > MAX_STANDOUTS:
+        return []
+    found: set[int] = set()
+    for wins, pulls, count in zip(records.successes, records.trials, records.items, strict=True):
+        near = np.flatnonzero(successes > 0.5 * wins / pulls * trials)  # Spares most of the work.
+        distance = np.abs(successes[near] - wins) + np.abs(trials[near] - pulls)
+        found.update(near[np.argsort(distance)[: round(count)]].tolist())
+    return sorted(found)

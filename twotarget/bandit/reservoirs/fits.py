@@ -73,6 +73,11 @@ class Fits:
         cut = np.argmax(scores >= scores[-1] - loss)
         return np.append(rates[:cut], means[cut]), np.append(weights[:cut], above[cut])
 
+    def posterior_means(self, rates: Floats, weights: Floats) -> Floats:
+        """Each record's expected rate, if items come from this law."""
+        likelihoods = self.records.likelihoods(rates)
+        return likelihoods @ (weights * rates) / (likelihoods @ weights)
+
     def _family(self, components: Floats) -> "_Family":
         return _Family(components, self._likelihoods @ components, self.records.items)
 
