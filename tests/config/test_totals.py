@@ -90,6 +90,11 @@ def test_totals_within_totals():
     assert read(lines, item="ad") == ([(1, 10), (2, 20), *COUNTS], [2, 3, 6, 8, 9])
 
 
+def test_a_stray_nul_moves_no_name_to_another_row():
+    lines = f"{HEADER} / {ADS.replace('red', 'r' + chr(0) + 'éd')} / ,Total: account,20,900"
+    assert read(lines) == (COUNTS, [5])
+
+
 def test_totals_of_rates():
     rows = "on,red,3%,100 / on,blue,2.5%,200 / on,Subtotal,2.67%,300 / on,green,2.25%,400"
     assert read(f"state,ad,rate,trials / {rows}") == (COUNTS, [4])

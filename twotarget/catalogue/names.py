@@ -12,7 +12,7 @@ import numpy as np
 from twotarget.arrays import Bools, Floats, Ints
 from twotarget.catalogue.columns import Columns
 from twotarget.catalogue.rows import Requirement
-from twotarget.catalogue.wording import BLANKS, Worded, Wording, find_worded
+from twotarget.catalogue.wording import BLANKS, Worded, Wording, find_worded, joined
 from twotarget.errors import InputError
 from twotarget.sheets.sheet import Sheet, fold, place
 
@@ -38,7 +38,7 @@ _ODD_SPACES = re.compile(r"[^\S ]|  ")
 
 def as_they_look(cells: list[str]) -> list[str]:
     """One spelling for names that differ only in their spaces, or in how Unicode writes them."""
-    text = "\0".join(cells)  # One pass over a column is far quicker than one for each cell.
+    text = joined(cells)
     if text.isascii():
         odd_spaces = any(space in text for space in ("  ", "\t", "\n"))
     else:

@@ -81,6 +81,14 @@ def find_worded(chunk: pd.DataFrame, columns: Collection[int]) -> Worded:
     return Worded(chunk.index.to_numpy(), surest, where).where(surest > Wording.ORDINARY)
 
 
+def joined(cells: list[str]) -> str:
+    """The cells with NUL between them, and nowhere else. One search then covers a column."""
+    text = "\0".join(cells)
+    if text.count("\0") >= len(cells):
+        return "\0".join(cell.replace("\0", "") for cell in cells)
+    return text
+
+
 def _wordings(cells: list[str]) -> Ints:
     found = np.zeros(len(cells), np.int8)
     # A column that repeats itself, as one of days does, is soon cleared by its distinct cells.
@@ -94,7 +102,7 @@ def _wordings(cells: list[str]) -> Ints:
 
 def _matches(cells: list[str]) -> list[int]:
     """The positions of the cells that may be worded like totals."""
-    text = "\0".join(["", *cells, ""]).lower()
+    text = joined(["", *cells, ""]).lower()
     ends = sorted(match.end() for search in _SEARCHES for match in search.finditer(text))
     cells_passed = (text.count("\0", start, end) for start, end in pairwise([0, *ends]))
     return [count - 1 for count in accumulate(cells_passed)]
