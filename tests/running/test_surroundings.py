@@ -1,13 +1,17 @@
 """Machines and programs that are unlike a developer's."""
 
+import errno
+import fcntl
 import multiprocessing
 import pwd
 import sys
+from pathlib import Path
 
 import pytest
 
 import twotarget
-from tests.support import cli, snapshot
+from tests.support import cli, refusal, snapshot
+from twotarget.output.files import claim
 from twotarget.running.workers import cluster, local
 
 
@@ -16,6 +20,19 @@ def test_a_user_with_no_home_folder_runs_with_no_cache(monkeypatch):
     monkeypatch.delenv("HOME", raising=False)
     monkeypatch.setattr(pwd, "getpwuid", {}.__getitem__)
     cli("run --horizons 10 --no-plot -o a.csv")
+    assert sorted(map(str, snapshot())) == ["a.csv", "a.json"]
+
+
+@pytest.mark.filterwarnings("ignore:flock not supported")
+def test_a_file_system_with_no_flock_is_written_and_still_guarded(monkeypatch):
+    def flock(*arguments):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr(fcntl, "flock", flock)
+    line = "run --horizons 10 --no-plot -o a.csv"
+    with claim([Path("a.csv")], [], force=False):
+        assert "another twotarget run" in refusal(line)
+    cli(line)
     assert sorted(map(str, snapshot())) == ["a.csv", "a.json"]
 
 
