@@ -17,7 +17,7 @@ MAX_BYTES = 2**29
 DISK_BLOCK = 4096
 
 _FAULTS = (OSError, RuntimeError)
-"""platformdirs raises the second for a user who has no home folder."""
+"""The second is raised for a user who has no home folder."""
 
 
 class Cache:
@@ -29,7 +29,8 @@ class Cache:
 
     @cached_property
     def folder(self) -> Path:
-        return user_cache_path("twotarget", appauthor=False)
+        # With no home folder, older versions of platformdirs give a path that begins with "~".
+        return user_cache_path("twotarget", appauthor=False).expanduser()
 
     def get(self, name: str) -> Floats | None:
         try:
