@@ -3,7 +3,7 @@ BIN := .venv/bin
 TWOTARGET := $(BIN)/twotarget
 CONFIGS := $(wildcard configs/*.yaml)
 
-.PHONY: figure1 test lint results check-results check-wheel bench bench-features bench-rivals bench-promises bench-peer
+.PHONY: figure1 test lint results check-results check-wheel check-lowest bench bench-features bench-rivals bench-promises bench-peer
 
 figure1: .venv/installed
 	$(TWOTARGET) run configs/figure1.yaml
@@ -25,6 +25,11 @@ check-results: .venv/installed-dev
 
 check-wheel: .venv/installed-dev
 	$(BIN)/pytest -m wheel
+
+# The README's examples, and unusual machines, with every dependency at its lowest declared version.
+check-lowest: .venv-lowest/installed
+	.venv-lowest/bin/pytest --disable-warnings tests/running/test_surroundings.py \
+		"tests/test_docs.py::test_examples_run[README.md]"
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks.goals
@@ -51,4 +56,10 @@ bench-peer:
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install -q -e ".[dev]"
+	touch $@
+
+.venv-lowest/installed: pyproject.toml .ci/lowest.py
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(PYTHON) .ci/lowest.py > .venv-lowest/constraints.txt
+	.venv-lowest/bin/pip install -q -c .venv-lowest/constraints.txt -e ".[cluster]" hypothesis pytest
 	touch $@
