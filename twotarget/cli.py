@@ -4,6 +4,7 @@ import atexit
 import io
 import os
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn, get_args
@@ -14,6 +15,11 @@ from twotarget.config.keys import KEYS, Plot
 from twotarget.errors import InputError, RunError
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+INTERRUPTED = 130
+"""The exit status after Ctrl-C, as shells give it."""
+
+_interrupted = threading.Event()
 
 PATH = click.Path(path_type=Path)
 
@@ -69,9 +75,18 @@ class Commands(click.Group):
             _fail(str(error) or "out of memory", 1)
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
-            # An orderly exit can crash while a thread is still inside compiled code.
-            atexit._run_exitfuncs()
-            os._exit(130)
+            _interrupted.set()
+            sys.exit(INTERRUPTED)
+
+
+@atexit.register
+def _leave_at_once() -> None:
+    """Python can crash in tearing itself down while a thread is still inside compiled code.
+
+    Exit functions run last to first, so those of the libraries that a command imports have run.
+    """
+    if _interrupted.is_set():
+        os._exit(INTERRUPTED)
 
 
 def _fail(message: str, status: int) -> NoReturn:
