@@ -146,7 +146,7 @@ class _Yaml:
         if isinstance(event, yaml.ScalarEvent):
             here = here.with_value(event.value)
         elif isinstance(event, yaml.SequenceStartEvent):
-            here = here.with_value([self.node(e, keys, depth + 1) for e in self.children()])
+            here = here.with_value(self.sequence(keys, depth + 1))
         elif isinstance(event, yaml.MappingStartEvent):
             here = here.with_value(self.mapping(keys, depth + 1))
         if event.anchor:
@@ -156,6 +156,16 @@ class _Yaml:
     def children(self) -> Iterator[yaml.Event]:
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
             yield event
+
+    def sequence(self, keys: str, depth: int) -> list[Node]:
+        items: list[Node] = []
+        for event in self.children():
+            item = self.node(event, keys, depth)
+            if items and (whole := _rejoined(items[-1], item.value)):
+                items[-1] = whole
+            else:
+                items.append(item)
+        return items
 
     def mapping(self, keys: str, depth: int) -> dict[str, Node]:
         items: dict[str, Node] = {}
@@ -170,8 +180,8 @@ class _Yaml:
                     if not isinstance(merged.value, dict):
                         raise merged.refuse("only a mapping can be merged")
                     items = merged.value | items
-            elif last and value.value == "" and unclosed(items[last]):
-                items[last] = items[last].with_value(f"{items[last].value},{key}")
+            elif last and value.value == "" and (whole := _rejoined(items[last], key)):
+                items[last] = whole
             elif key in lines:
                 raise value.refuse(f"set twice, on line {lines[key]} and on line {_line(event)}")
             else:
@@ -195,6 +205,9 @@ def _line(event: yaml.Event) -> int:
     return event.start_mark.line + 1 if event.start_mark else 0
 
 
-def unclosed(node: Node) -> bool:
-    """Whether this is the front of a call such as `beta(1, 2)`, which YAML cut at its comma."""
-    return isinstance(node.value, str) and node.value.count("(") > node.value.count(")")
+def _rejoined(front: Node, rest: object) -> Node | None:
+    """In brackets, YAML cuts a call such as `beta(1, 2)` at its comma. This undoes such a cut."""
+    text = front.value
+    if isinstance(text, str) and isinstance(rest, str) and text.count("(") > text.count(")"):
+        return front.with_value(f"{text},{rest}")
+    return None

@@ -2,7 +2,7 @@
 
 import re
 
-from twotarget.config.document import MAX_DEPTH, Node, unclosed
+from twotarget.config.document import MAX_DEPTH, Node
 from twotarget.errors import quote
 
 GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
@@ -32,7 +32,6 @@ def items(node: Node) -> list[Node]:
     """One value or several, as a list."""
     if isinstance(node.value, dict):
         return [node]
-    found: list[Node] = []
     if isinstance(node.value, str):
         if GROUPED.fullmatch(node.text) and not node.where.startswith("--"):
             raise node.refuse(
@@ -41,11 +40,7 @@ def items(node: Node) -> list[Node]:
             )
         found = [node.with_value(part) for part in split(node.text.rstrip(","))]
     else:
-        for item in node.value:
-            if found and isinstance(item.value, str) and unclosed(found[-1]):
-                found[-1] = found[-1].with_value(f"{found[-1].value},{item.value}")
-            else:
-                found.append(item)
+        found = list(node.value)
     if not found:
         raise node.refuse("the list is empty")
     for item in found[1:]:
