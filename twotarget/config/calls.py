@@ -1,7 +1,6 @@
 """A reservoir, policy or game as a config gives it: a name, a call or a mapping."""
 
 import math
-import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from inspect import Parameter
@@ -16,8 +15,6 @@ from twotarget.errors import InputError, located, quote, unknown
 from twotarget.limits import MAX_HORIZON
 from twotarget.registry import Entry, Kind, Registry, canonical
 
-_CALL = re.compile(r"([^()]+)(?:\((.*)\))?", re.DOTALL)
-_KEYWORD = re.compile(r"(\w+)\s*=(.*)", re.DOTALL)
 _BY_POSITION = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 
@@ -140,11 +137,12 @@ def _entry(
     if "name" not in given and not unnamed:
         given = _named_by_key(node, given, registry)
     head = given.pop("name", node.with_value(unnamed))
-    if not (call := _CALL.fullmatch(head.text)):
+    if not (call := syntax.call(head.text)):
         raise head.refuse(f"{quote(head.text)} is neither a name nor a call such as beta(1,2)")
+    called, parts = call
     with located(head.where):
-        entry = registry.find(call[1])
-    written, given = [*given.items(), *_bind(head, entry.parameters, call[2] or "")], {}
+        entry = registry.find(called)
+    written, given = [*given.items(), *_bind(head, entry.parameters, parts)], {}
     for name, argument in written:
         if given.setdefault(_key(name, entry.parameters), argument) is not argument:
             raise argument.refuse("set twice")
@@ -191,19 +189,21 @@ def _named_by_key(node: Node, given: dict[str, Node], registry: Registry[Kind]) 
     raise node.refuse("a mapping needs a name, as in {name: greedy, arms: 10}")
 
 
-def _bind(head: Node, parameters: Mapping[str, Parameter], text: str) -> Iterator[tuple[str, Node]]:
+def _bind(
+    head: Node, parameters: Mapping[str, Parameter], parts: list[str]
+) -> Iterator[tuple[str, Node]]:
     """Name the arguments between a call's brackets."""
     slots = [name for name, p in parameters.items() if p.kind in _BY_POSITION]
     rest = next((k for k, p in parameters.items() if p.kind is Parameter.VAR_POSITIONAL), None)
     surplus, named = [], False
-    parts = syntax.split(text.strip().rstrip(",")) if text.strip() else []
     for part in syntax.items(head.with_value([head.with_value(p) for p in parts])) if parts else []:
-        if keyword := _KEYWORD.fullmatch(part.text):
-            name, argument, named = keyword[1], keyword[2].strip(), True
+        name, argument = syntax.argument(part.text)
+        if name:
+            named = True
         elif named or not (slots or rest):
             raise head.refuse(f"there is no parameter for {quote(part.text)} in {quote(head.text)}")
         elif slots:
-            name, argument = slots.pop(0), part.text
+            name = slots.pop(0)
         else:
             surplus.append(part)
             continue

@@ -1,12 +1,35 @@
 """Lists and arguments as people write them, cut into their parts."""
 
 import re
+from typing import NamedTuple
 
 from twotarget.config.document import MAX_DEPTH, Node
 from twotarget.errors import quote
 
 GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 _TOKEN = re.compile(r""" "(?:[^"\\]|\\.)*" | (?<![^\s=,(\[])'[^']*' | [()\[\],] """, re.VERBOSE)
+_CALL = re.compile(r"([^()]+)(?:\((.*)\))?", re.DOTALL)
+_KEYWORD = re.compile(r"(\w+)\s*=(.*)", re.DOTALL)
+
+
+class Argument(NamedTuple):
+    keyword: str
+    """Empty if it is given by position."""
+
+    text: str
+
+
+def call(text: str) -> tuple[str, list[str]] | None:
+    """The name and the arguments in `ucb(10, c=2)` or `greedy`, or None for anything else."""
+    if not (match := _CALL.fullmatch(text)):
+        return None
+    inside = (match[2] or "").strip()
+    return match[1], split(inside.rstrip(",")) if inside else []
+
+
+def argument(text: str) -> Argument:
+    match = _KEYWORD.fullmatch(text)
+    return Argument(match[1], match[2].strip()) if match else Argument("", text)
 
 
 def split(text: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Each row's parameters, read from the calls in its columns, so that no plugin need be loaded."""
 
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,8 +11,6 @@ from twotarget.errors import InputError, unknown
 from twotarget.output.columns import WORLD, problem_columns
 from twotarget.plan.reservoirs import RESERVOIRS
 from twotarget.registry import canonical
-
-_KEYWORD = re.compile(r"(\w+)=(.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -47,14 +44,12 @@ class Written:
 
 @lru_cache(maxsize=4096)
 def parse(call: str, column: str) -> Written:
-    name, _, inside = call.partition("(")
-    parts = syntax.split(inside.removesuffix(")")) if inside else []
+    name, parts = syntax.call(call) or (call, [])
     if column == "reservoir" and name in RESERVOIRS and RESERVOIRS[name].positional:
         declared = RESERVOIRS[name].parameters
         parts = parts or [values.show(parameter.default) for parameter in declared.values()]
         return Written(name, tuple(zip(declared, parts, strict=False)), positional=True)
-    matches = ((_KEYWORD.fullmatch(part), part) for part in parts)
-    return Written(name, tuple((m[1], m[2]) if m else ("", p) for m, p in matches), False)
+    return Written(name, tuple(map(syntax.argument, parts)), positional=False)
 
 
 @dataclass(frozen=True)
