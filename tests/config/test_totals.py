@@ -81,6 +81,15 @@ def test_each_days_total_is_left_out_in_any_order_of_rows(hidden, seed):
     assert (counts, len(totals)) == ([(6, 300), (12, 150)], 3)
 
 
+@pytest.mark.parametrize(("total", "name"), [("Total", "total"), ("Total: May", "Total - Eclipse")])
+def test_an_item_stays_beside_totals_that_are_worded_otherwise(total, name):
+    days = [
+        f"{day},A,1,100 / {day},{name},4,50 / {day},B,2,70 / {day},{total},7,220" for day in "12"
+    ]
+    lines = " / ".join(["day,ad,successes,trials", *days])
+    assert read(lines, item="ad") == ([(2, 200), (4, 140), (8, 100)], [5, 9])
+
+
 def test_totals_within_totals():
     lines = (
         "campaign,set,ad,successes,trials / c,All,All,17,700 / c,s,All,8,300 / c,s,red,3,100 / "

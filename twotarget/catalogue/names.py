@@ -93,8 +93,7 @@ class NameReader:
                 self._texts[rows] = names
             nameless = rows[np.isin(hashes, list(map(hash, BLANKS)))]
             nameless = np.setdiff1d(nameless, worded.rows, assume_unique=True)
-            wording = np.full(len(nameless), Wording.NAMELESS, np.int8)
-            self._worded.append(Worded(nameless, wording, np.zeros(len(nameless), np.int16)))
+            self._worded.append(Worded.nameless(nameless))
 
     def suspects(self) -> Suspects:
         worded = Worded(*map(np.concatenate, zip(*self._worded, strict=True)))

@@ -6,6 +6,7 @@ worded like a total is left out when its empty cells or its counts bear that out
 row that is the sum of the rest is left out whatever its name.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -66,9 +67,7 @@ def _borne_out(rows: Rows, suspects: Suspects) -> Bools:
     nameless = worded.wording == Wording.NAMELESS
     likely |= nameless & (nameless.sum() == 1) & np.isin(at, (0, len(numbers) - 1))
     parts = _parts_beside(numbers, at, columns)
-    kinds = (worded.column.astype(int) * len(Wording) + worded.wording) * 2 + suspects.gaps
-    for kind in np.unique(kinds):
-        group = kinds == kind
+    for group in _alike(worded.column, worded.wording, worded.opening, suspects.gaps):
         is_likely = bool(likely[group].all())
         # Two items may well have equal counts, so a copy of one row shows less than a sum does.
         sums = parts[group] >= (1 if is_likely else 2)
@@ -77,6 +76,16 @@ def _borne_out(rows: Rows, suspects: Suspects) -> Bools:
         elif 2 * sums.sum() >= group.sum():
             totals[at[group & (likely | (parts > 0))]] = True
     return totals
+
+
+def _alike(*traits: Ints | Bools) -> Iterator[Bools]:
+    """Marks each set of suspects that have all their traits in common."""
+    remaining = np.ones(len(traits[0]), bool)
+    while remaining.any():
+        first = remaining.argmax()
+        group = np.logical_and.reduce([trait == trait[first] for trait in traits])
+        remaining &= ~group
+        yield group
 
 
 def _covers(group: Ints, ignored: Ints, columns: list[_Column], or_more: bool) -> bool:

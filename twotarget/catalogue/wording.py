@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import zlib
 from collections.abc import Collection
 from enum import IntEnum
 from functools import cache
@@ -42,8 +43,9 @@ _TOTAL = (
     "(?:grand |sub-?)?total[eist]?|totaal|totaux|gesamt(?:summe|ergebnis)?|insgesamt|zwischensumme"
     "|summe|summa|suma?|razem|łącznie|celkem|toplam|yhteensä|итого?|всего|合計|総計|总计|總計|합계|총계"
 )
+_MARK = " ?[:：(]| [-–—] | for | of "
 _FORMS = {
-    Wording.LABEL: rf"(?:{_TOTAL})(?: ?[:：(]| [-–—] | for | of ).*",
+    Wording.LABEL: rf"(?:{_TOTAL})(?:{_MARK}).*",
     Wording.ALONE: _TOTAL,
     Wording.ENDS: r".* (?:sub)?totals?:?",
     Wording.BEGINS: rf"(?:{_TOTAL}) .*",
@@ -67,18 +69,33 @@ class Worded(NamedTuple):
     column: Ints
     """Where that wording is."""
 
+    opening: Ints
+    """A checksum of how a name like `Total` or `Total: …` begins, and otherwise 0."""
+
+    @classmethod
+    def nameless(cls, rows: Ints) -> Worded:
+        zeros = np.zeros(len(rows), np.int8)
+        return cls(rows, zeros + Wording.NAMELESS, zeros, zeros)
+
     def where(self, chosen: Bools) -> Worded:
         return Worded(*(field[chosen] for field in self))
 
 
 def find_worded(chunk: pd.DataFrame, columns: Collection[int]) -> Worded:
     """The rows with such a cell in any of these columns, each by its surest cell."""
-    surest, where = np.zeros(len(chunk), np.int8), np.zeros(len(chunk), np.int16)
+    wordings, positions, openings = np.zeros((3, len(chunk)), np.uint32)
+    read = cache(_read)
     for column in columns:
-        wording = _wordings(chunk[column].tolist())
-        where[wording > surest] = column
-        surest = np.maximum(surest, wording)
-    return Worded(chunk.index.to_numpy(), surest, where).where(surest > Wording.ORDINARY)
+        cells = chunk[column].tolist()
+        # A column that repeats itself, as one of days does, is soon cleared by its distinct cells.
+        if len(set(cells[:1000])) < 500 and not _matches(list(set(cells))):
+            continue
+        for i in _matches(cells):
+            wording, opening = read(cells[i])
+            if wording > wordings[i]:
+                wordings[i], positions[i], openings[i] = wording, column, opening
+    found = Worded(chunk.index.to_numpy(), wordings, positions, openings)
+    return found.where(wordings > Wording.ORDINARY)
 
 
 def joined(cells: list[str]) -> str:
@@ -89,17 +106,6 @@ def joined(cells: list[str]) -> str:
     return text
 
 
-def _wordings(cells: list[str]) -> Ints:
-    found = np.zeros(len(cells), np.int8)
-    # A column that repeats itself, as one of days does, is soon cleared by its distinct cells.
-    if len(set(cells[:1000])) < 500 and not _matches(list(set(cells))):
-        return found
-    wording_of = cache(_wording)
-    for index in _matches(cells):
-        found[index] = wording_of(cells[index])
-    return found
-
-
 def _matches(cells: list[str]) -> list[int]:
     """The positions of the cells that may be worded like totals."""
     text = joined(["", *cells, ""]).lower()
@@ -108,6 +114,12 @@ def _matches(cells: list[str]) -> list[int]:
     return [count - 1 for count in accumulate(cells_passed)]
 
 
-def _wording(cell: str) -> Wording:
-    match = _FORM.fullmatch(" ".join(cell.lower().split()))
-    return Wording[str(match.lastgroup)] if match else Wording.ORDINARY
+def _read(cell: str) -> tuple[Wording, int]:
+    """The cell's wording, and the checksum of its opening."""
+    cell = " ".join(cell.split())
+    match = _FORM.fullmatch(cell.lower())
+    wording = Wording[str(match.lastgroup)] if match else Wording.ORDINARY
+    if wording < Wording.ALONE:
+        return wording, 0
+    mark = re.search(_MARK, cell)
+    return wording, zlib.crc32(cell[: mark.end() if mark else None].encode())
