@@ -125,6 +125,7 @@ class BanditProblem:
             "label": joined_label(source, call),
             **place,
             "best_of": call.best_of,
+            "told": policy.told(given, world),
             "limit": policy.limit_for(world, given),
         }
         essential = {name: _content(given[name]) for name in call.essential().values}

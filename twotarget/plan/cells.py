@@ -76,7 +76,8 @@ def _with_rivals(subjects: Iterable[Subject]) -> Iterator[Subject]:
     """The settings of a `best` entry come one after another, and make one subject a horizon."""
 
     def contest(subject: Subject) -> object:
-        shared = [x for name, x in subject.columns.items() if name not in ("policy", "m", "limit")]
+        own = ("policy", "m", "limit", "told")
+        shared = [x for name, x in subject.columns.items() if name not in own]
         return subject.columns.get("best_of") and shared
 
     for is_contest, group in groupby(subjects, contest):

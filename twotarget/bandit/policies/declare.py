@@ -7,7 +7,7 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from inspect import Parameter
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from twotarget.bandit.reservoirs import Alpha, Reservoir, Shape
 from twotarget.bandit.roots import rational
@@ -29,6 +29,7 @@ Count = Annotated[int, Within(1, MAX_HORIZON)]
 Arms = Annotated[int, Within(1, MAX_POOL)]
 
 Values = Mapping[str, Any]
+Told = Literal["reservoir", "moments", "tail", "nothing"]
 
 OVERRIDES = {"alpha": Alpha, "beta": Shape, "reservoir": Reservoir, "horizon": Count}
 """The parameters that replace what a policy is told, and leave the world alone."""
@@ -46,6 +47,9 @@ class Policy(Entry):
 
     heeds: Callable[[Values], bool] = lambda values: True
     """Whether, with these values, it uses what it is told."""
+
+    of_reservoir: Told = "reservoir"
+    """How much it uses of a reservoir that it asks for."""
 
     def __post_init__(self) -> None:
         m = self.arguments.get("m")
@@ -90,7 +94,7 @@ class Policy(Entry):
     def reads(self, values: Values, world: World) -> set[str]:
         """Which of the overrides could change how it plays."""
         used = set(self.asks) if self.heeds(values) else set()
-        if self.pooled and not (values.get("arms") or world.supply):
+        if self._sizes_pool(values, world):
             used |= {"horizon", "tail"}
         if "tail" in used:
             stated = {"alpha", "beta"} <= values.keys() & set(self._overrides)
@@ -98,6 +102,19 @@ class Policy(Entry):
         if world.supply and not self.pooled:  # Its guide once the arms run out.
             used.add("reservoir")
         return used & set(self._overrides)
+
+    def told(self, values: Values, world: World) -> Told:
+        """The most that it knows of a reservoir, whether that is the true one or not."""
+        if "reservoir" in self.asks and self.heeds(values):
+            return self.of_reservoir
+        if "reservoir" in values and world.supply and not self.pooled:
+            return "moments"  # For its prior once the arms run out.
+        uses_tail = ("tail" in self.asks and self.heeds(values)) or self._sizes_pool(values, world)
+        has_tail = values.get("reservoir", world.reservoir).tail or "alpha" in values
+        return "tail" if uses_tail and has_tail else "nothing"
+
+    def _sizes_pool(self, values: Values, world: World) -> bool:
+        return self.pooled and not (values.get("arms") or world.supply)
 
     def refuse_idle(self, values: Values, worlds: Iterable[World]) -> None:
         """An override that it would read in none of these worlds is a mistake."""

@@ -46,7 +46,12 @@ class Thompson(Pool):
         return Work(horizon, 100 * self.arms**0.25)
 
 
-@policy("thompson", pooled=True, heeds=lambda values: values.get("prior") == "fitted")
+@policy(
+    "thompson",
+    pooled=True,
+    heeds=lambda values: values.get("prior") == "fitted",
+    of_reservoir="moments",
+)
 def thompson(reservoir: Reservoir, prior: Literal["flat", "fitted"] = "flat") -> Thompson:
     """The highest draw from a Beta posterior; a fitted prior has the reservoir's first moments."""
     return Thompson(reservoir.fitted() if prior == "fitted" else (1.0, 1.0))
