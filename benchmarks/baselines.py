@@ -53,7 +53,7 @@ def anytime(rng, horizon, m, runs):
 
 
 def greedy(wins, pulls, t):
-    return np.where(wins > 0, wins / pulls, -pulls)
+    return np.where(wins > 0, (wins / pulls).round(12), -pulls)  # Rounding must not break a tie.
 
 
 def ucb(wins, pulls, t):

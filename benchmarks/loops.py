@@ -3,15 +3,19 @@
 Each plays one run on a Beta reservoir, and gives its failures.
 """
 
+from typing import NamedTuple
+
 import numba
 import numpy as np
 
+from twotarget.bandit.policies.greedy import Greedy
 from twotarget.bandit.policies.thompson import Thompson
 from twotarget.bandit.rules.gittins import Gittins, hopeful, index
+from twotarget.bandit.rules.index import Index
+from twotarget.bandit.rules.index_formula import Terms, value
 from twotarget.bandit.rules.pool import Pool
-from twotarget.bandit.rules.pools import Index, value
 from twotarget.bandit.rules.schedule import Schedule, Scheduled
-from twotarget.compiled import compiled
+from twotarget.compiled import compiled, with_methods
 
 
 @numba.njit(cache=True)
@@ -44,14 +48,25 @@ def _schedule(rng, chances, horizon, batch, needed, a, b):
     return lost
 
 
+@with_methods
+class _Mean(NamedTuple):
+    unused: int
+
+    def level(self, time):
+        return 1.0
+
+    def terms(self, successes, pulls, level):
+        return Terms(successes / pulls if successes else 1e-30 / pulls, 0.0, 0.0)
+
+
 @compiled
-def _index(formula, level_at, constants, rng, chances, horizon, batch):
+def _index(formula, rng, chances, horizon, batch):
     arms = len(chances)
     wins, pulls, means = np.zeros(arms), np.zeros(arms), np.zeros(arms)
     for t in range(1, horizon + 1):
-        level, best, chosen = level_at(t, constants), -np.inf, (t - 1) % arms
+        level, best, chosen = formula.level(t), -np.inf, (t - 1) % arms
         for arm in range(arms * (t > max(arms, batch))):
-            score = value(formula(means[arm] * pulls[arm], pulls[arm], level, constants), level)
+            score = value(formula.terms(means[arm] * pulls[arm], pulls[arm], level), level)
             if score > best:
                 best, chosen = score, arm
         wins[chosen] += rng.random() >= chances[chosen]
@@ -115,9 +130,9 @@ def plain_run(rule, world, horizon, rng):
     def arms():
         return reservoir.draw(rng, size or world.supply or 0)
 
-    if isinstance(rule, Index):
-        parts = rule.formula, rule.level, rule.constants, rng
-        return lambda: _index(*parts, arms(), horizon, batch)
+    if isinstance(rule, Index | Greedy):
+        formula = rule.formula if isinstance(rule, Index) else _Mean(0)
+        return lambda: _index(formula, rng, arms(), horizon, batch)
     if isinstance(rule, Thompson):
         return lambda: _thompson(rng, arms(), horizon, batch, *rule.prior)
     if isinstance(rule, Gittins):

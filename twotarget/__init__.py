@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from twotarget.api import agent, run
     from twotarget.bandit.policies import policy
-    from twotarget.bandit.policies.indexes import index
+    from twotarget.bandit.policies.own_index import index
     from twotarget.bandit.roots import floor_root
     from twotarget.bandit.rules.schedule import Schedule
     from twotarget.bandit.theory import Tail
@@ -33,7 +33,7 @@ _HOMES = {
     "Tail": "bandit.theory",
     "agent": "api",
     "floor_root": "bandit.roots",
-    "index": "bandit.policies.indexes",
+    "index": "bandit.policies.own_index",
     "plot": "output.figures.curves",
     "policy": "bandit.policies",
     "run": "api",

@@ -12,16 +12,19 @@ from benchmarks import baselines
 from tests.support import assert_same_mean, by_engine
 from twotarget.bandit.policies import POLICIES
 from twotarget.bandit.policies import thompson_thinning as thinning
+from twotarget.bandit.policies.greedy import Greedy
 from twotarget.bandit.policies.thompson import Thompson
 from twotarget.bandit.reservoirs import beta, discrete, uniform
 from twotarget.bandit.rules.player import NEVER
 from twotarget.bandit.rules.users_class import UsersClass
-from twotarget.bandit.simulate import leader, scan, strides, tournament
+from twotarget.bandit.simulate import strides
 from twotarget.bandit.simulate.engine import FAILURES
+from twotarget.bandit.simulate.greedy_start import FromFirstSuccess
 from twotarget.bandit.simulate.looping import InLoop
 from twotarget.bandit.simulate.run import Log
-from twotarget.bandit.simulate.streams import each_run, each_run_by, streams
+from twotarget.bandit.simulate.scan import Scanning
 from twotarget.bandit.simulate.streams import stream as start
+from twotarget.bandit.simulate.streams import streams
 from twotarget.bandit.world import World
 
 PLAIN = {"ucb": baselines.ucb, "kl-ucb": baselines.kl_ucb, "ucb-f": baselines.ucb_f}
@@ -51,38 +54,23 @@ def test_each_run_starts_its_own_stream_whatever_came_before():
     assert not state["has_uint32"]
 
 
-def failures(kernel, pools, horizon, *rest, rule=None):
-    totals, times = np.empty((*pools.shape[:-1], 1, 3)), np.array([horizon, NEVER])
-    if rule:
-        each_run_by(
-            kernel, rule.formula, rule.level, luck(), pools, times, totals, (rule.constants, *rest)
-        )
-    else:
-        each_run(kernel, luck(len(pools)), pools, times, totals, rest)
-    return totals[..., FAILURES].ravel()
-
-
 @pytest.mark.parametrize("name", PLAIN)
 @pytest.mark.parametrize("pool", POOLS)
-@pytest.mark.parametrize(("gradual", "batch"), [(False, 1), (True, 1), (False, 7), (True, 30)])
-def test_index_kernels_make_the_same_choices_on_the_same_luck(name, pool, gradual, batch):
-    chances, rule = POOLS[pool], POLICIES[name].factory()
-    arrivals = np.arange(len(chances)) ** (1 + gradual) + 1
-    horizon, run = 200 if name == "kl-ucb" else 1000, (arrivals, batch)
-    expected = baselines.pool(PLAIN[name], stream(), chances[None], horizon, *run)
-    found = failures(tournament.play, chances[None], horizon, *run, name == "kl-ucb", rule=rule)
-    assert found == expected
-    if name != "kl-ucb":
-        assert failures(scan.play, chances[None, None], horizon, *run, (0,), rule=rule) == expected
+@pytest.mark.parametrize(("growth", "batch"), [(None, 1), (0.5, 1), (None, 7), (0.5, 30)])
+def test_index_shortcuts_make_the_same_choices_on_the_same_draws(name, pool, growth, batch):
+    chances, rule = POOLS[pool][None], replace(POLICIES[name].factory(), growth=growth)
+    arrivals = np.arange(chances.size) ** (2 if growth else 1) + 1
+    horizon = 200 if rule.tangent else 1000
+    expected = baselines.pool(PLAIN[name], stream(), chances, horizon, arrivals, batch)
+    for engine in [InLoop] if rule.tangent else [InLoop, Scanning]:
+        assert in_loop(rule, chances, horizon, batch, engine=engine) == expected
 
 
 @pytest.mark.parametrize("batch", [1, 40])
 def test_scanned_runs_do_not_disturb_one_another(batch):
     chances, rule = stream().random((5, 100)), POLICIES["ucb"].factory()
     expected = baselines.pool(baselines.ucb, stream(), chances, 3000, batch=batch)
-    run = np.arange(1, 101), batch, scan.blocks(100)
-    found = failures(scan.play, chances[None], 3000, *run, rule=rule)
-    assert (found == expected).all()
+    assert (in_loop(rule, chances, 3000, batch, engine=Scanning) == expected).all()
 
 
 def assert_same_law(ours, theirs):
@@ -90,13 +78,13 @@ def assert_same_law(ours, theirs):
     assert stats.ks_2samp(ours, theirs, method="asymp").pvalue > 1e-4
 
 
-@pytest.mark.parametrize("pool", POOLS)
-def test_greedy_by_streaks_has_the_same_law(pool):
-    rng, chances = np.random.default_rng(0), POOLS[pool]
-    ours = np.ravel(
-        [failures(leader.greedy, np.tile(chances, (3000, 1)), 300, end) for end in (0, 300)]
-    )
-    assert_same_law(ours, baselines.pool(baselines.greedy, rng, np.tile(chances, (1500, 1)), 300))
+@pytest.mark.parametrize("pool", [*POOLS, "very rare successes"])
+@pytest.mark.parametrize(("batch", "shared"), [(1, False), (1, True), (8, False)])
+def test_greedy_by_jumps_has_the_same_law(pool, batch, shared):
+    chances = np.tile(POOLS.get(pool, [0.999, 1, 0.98, 0.995]), (5000, 1))
+    ours = in_loop(Greedy(), chances, 300, batch, shared, InLoop if batch > 1 else FromFirstSuccess)
+    rng = np.random.default_rng(0)
+    assert_same_law(ours, baselines.pool(baselines.greedy, rng, chances[:1500], 300, batch=batch))
 
 
 def in_loop(rule, chances, horizon, batch=1, shared=False, engine=InLoop):

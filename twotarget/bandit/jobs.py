@@ -18,8 +18,10 @@ from twotarget.bandit.rules.schedule import Schedule, Scheduled
 from twotarget.bandit.simulate import pooled
 from twotarget.bandit.simulate.effort import prospects
 from twotarget.bandit.simulate.engine import Effort, Engine
+from twotarget.bandit.simulate.greedy_start import FromFirstSuccess
 from twotarget.bandit.simulate.interpreted import InPython
 from twotarget.bandit.simulate.looping import InLoop
+from twotarget.bandit.simulate.scan import Scanning
 from twotarget.bandit.simulate.screened import ByScreens
 from twotarget.bandit.simulate.stages import ByStages
 from twotarget.bandit.simulate.visits import ByVisits
@@ -36,8 +38,7 @@ from twotarget.limits import (
 
 ENGINES: tuple[type[Engine[Any]], ...] = (
     *(ByScreens, ByStages, ByVisits),
-    *(pooled.ByLeader, pooled.ByScan, pooled.ByTournament, pooled.ByEveryIndex),
-    *(pooled.ByGallop, InPython, InLoop),
+    *(pooled.ByGallop, InPython, Scanning, FromFirstSuccess, InLoop),
 )
 """For each kind of rule, the shortcuts come first, and the last serves every world."""
 

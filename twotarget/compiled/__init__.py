@@ -16,7 +16,7 @@ from typing import Any, TypeVar, cast
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 
-_LIBRARIES = {"numba", "numpy", "scipy", *sys.stdlib_module_names}
+NUMBA_KNOWS = {"numba", "numpy", *sys.stdlib_module_names}
 """numba has its own versions of these libraries' functions, or none."""
 
 _inlined: set[Callable[..., Any]] = set()
@@ -112,7 +112,7 @@ def _register(functions: Iterable[Any]) -> None:
 
     for function in _reachable(functions, set()) - _registered:
         inline = function in _inlined or not _is_ours(function)
-        register_jitable(forceinline=inline, error_model="numpy")(function)
+        register_jitable(**_options(inline))(function)
         _registered.add(function)
 
 
@@ -130,9 +130,20 @@ def _register_method(name: str, arguments: int) -> None:
     by_position = inspect.Parameter.POSITIONAL_ONLY
     parameters = [inspect.Parameter(f"x{place}", by_position) for place in range(arguments)]
     cast(Any, find).__signature__ = inspect.Signature(parameters)
-    inline = {"forceinline": True, "error_model": "numpy"}
-    options: dict[str, Any] = {"strict": False, "jit_options": inline}
+    options: dict[str, Any] = {"strict": False, "jit_options": _options(inline=True)}
     overload_method(types.BaseTuple, name, **options)(find)
+
+
+def _options(inline: bool) -> dict[str, Any]:
+    from twotarget.compiled.parts import PartCompiler
+
+    unwrapped = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return {
+        "forceinline": inline,
+        "error_model": "numpy",
+        "pipeline_class": PartCompiler,
+        **unwrapped,
+    }
 
 
 def _reachable(functions: Iterable[Any], found: set[Any]) -> set[Any]:
@@ -142,5 +153,7 @@ def _reachable(functions: Iterable[Any], found: set[Any]) -> set[Any]:
         named = [function.__globals__.get(name) for name in function.__code__.co_names]
         named += [cell.cell_contents for cell in function.__closure__ or ()]
         callees = (callee for callee in named if isinstance(callee, FunctionType))
-        _reachable([f for f in callees if str(f.__module__).split(".")[0] not in _LIBRARIES], found)
+        _reachable(
+            [f for f in callees if str(f.__module__).split(".")[0] not in NUMBA_KNOWS], found
+        )
     return found

@@ -20,7 +20,7 @@ def keep_on_disk(dispatcher: Any) -> None:
     """Under `NUMBA_DISABLE_JIT` the dispatcher is a plain function, and has nothing to keep."""
     if hasattr(dispatcher, "py_func"):
         with suppress(RuntimeError):  # No folder is writable.
-            dispatcher._cache = _CheckedCache(dispatcher.py_func)  # type: ignore[no-untyped-call]
+            dispatcher._cache = _CheckedCache(dispatcher.py_func)
 
 
 class _CheckedCache(FunctionCache):

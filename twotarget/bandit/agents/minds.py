@@ -13,12 +13,11 @@ from twotarget.bandit.rules.base import Rule
 from twotarget.bandit.rules.gittins import Gittins, Tables, hopeful, index
 from twotarget.bandit.rules.player import Counts, Now, Player
 from twotarget.bandit.rules.pool import Pool
-from twotarget.bandit.rules.pools import Index, choose
 from twotarget.bandit.rules.users_class import NEEDS_ARM, UsersClass, check_number
 from twotarget.bandit.rules.walk import NOTES, Walk
 from twotarget.compiled import compiled
 from twotarget.compiled.records import packed
-from twotarget.errors import InputError, RunError
+from twotarget.errors import InputError
 
 
 class Mind:
@@ -99,22 +98,6 @@ class WalkMind(Mind):
             raise ValueError("its arm is not in its record")
 
 
-class IndexMind(Mind):
-    rule: Index
-
-    def choose(self) -> int:
-        rule, record = self.rule, self.record
-        time = record.time + len(record.waiting) + 1
-        if len(record) < rule.arms and rule.arrivals[len(record)] <= time:
-            return len(record)
-        successes, failures, pulls = record.arrays()
-        if not (known := successes + failures).all():
-            return int(np.where(known, np.inf, pulls).argmin())
-        if (arm := choose(rule, successes * pulls / known, pulls, time, self.rng)) < 0:
-            raise RunError(f"an arm's index is not a number at pull {time}")
-        return arm
-
-
 class LeaderMind(Mind):
     """Once the arms have run out: the highest posterior mean, from the known results."""
 
@@ -140,13 +123,16 @@ class PlayedMind(Mind):
         for mine, theirs in zip(counts, record.arrays(), strict=True):
             mine[:tried] = theirs
         now = Now(record.time + len(record.waiting), record.time, record.lost, tried, 0, 1, 0)
-        arm = (compiled(_afresh) if self.machine else _afresh)(self.player, counts, now, self.rng)
+        arm = (_compiled_afresh if self.machine else _afresh)(self.player, counts, now, self.rng)
         return tried if arm < 0 else int(arm)
 
 
 def _afresh(player: Player, counts: Counts, now: Now, rng: Generator) -> int:
     player.start(counts, now)
     return player.choose(counts, now, rng).arm
+
+
+_compiled_afresh = compiled(_afresh)
 
 
 class GittinsMind(Mind):
@@ -251,7 +237,6 @@ class PlayerMind(Mind):
 
 MINDS: dict[type[Rule], type[Mind]] = {
     Walk: WalkMind,
-    Index: IndexMind,
     Gittins: GittinsMind,
     UsersClass: PlayerMind,
     Pool: PlayedMind,

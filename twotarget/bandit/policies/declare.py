@@ -12,8 +12,8 @@ from typing import Annotated, Any, Literal
 from twotarget.bandit.reservoirs import Alpha, Reservoir, Shape
 from twotarget.bandit.roots import rational
 from twotarget.bandit.rules.base import Rule
+from twotarget.bandit.rules.index import Index
 from twotarget.bandit.rules.pool import Pool
-from twotarget.bandit.rules.pools import Index
 from twotarget.bandit.rules.rising import Rising
 from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.rules.users_class import UsersClass

@@ -30,8 +30,8 @@ class Counts(NamedTuple):
     """Those that are waiting for their results too."""
 
     @classmethod
-    def zeros(cls, arms: int) -> "Counts":
-        return cls(*np.zeros((3, arms), np.int64))
+    def zeros(cls, shape: int | tuple[int, int]) -> "Counts":
+        return cls(*(np.zeros(shape, np.int64) for _ in cls._fields))
 
 
 class Now(NamedTuple):

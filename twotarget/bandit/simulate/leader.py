@@ -2,13 +2,12 @@
 
 import heapq
 
-import numpy as np
 from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.rules.player import NEVER
 from twotarget.bandit.rules.pools import mean
-from twotarget.bandit.simulate.strides import Clock, Log, begin, jump, mean_wait, room, spend
+from twotarget.bandit.simulate.strides import Clock, Log, jump, mean_wait, room, spend
 from twotarget.compiled import compiled
 
 STEP_SECONDS = 4e-8
@@ -54,29 +53,3 @@ def follow(
 
 
 take_over = compiled(follow)
-
-
-def greedy(rng: Generator, pool: Floats, times: Ints, totals: Floats, end: int) -> None:
-    """Each arm in turn until one has succeeded and all have been tried, and then the leader."""
-    arms, (log, clock) = len(pool), begin(rng, times, totals)
-    # The failures with which each arm opens. Most rounds in which all fail can be skipped.
-    opening, barren, floor, total = np.zeros(arms, np.int64), NEVER, 1.0, 0.0
-    records, done = np.zeros((2, arms), np.int64), 0
-    for arm in range(arms):
-        records[1, arm] = 1
-        opening[arm] = min(rng.standard_exponential() / abs(np.log(pool[arm])), NEVER // arms)
-        barren, floor, total = min(barren, opening[arm]), min(floor, pool[arm]), total + pool[arm]
-    while done <= barren and clock[3] < len(totals):
-        time, lost, _, written = clock
-        skipped = min(barren - done, (times[written] - time - 1) // arms)
-        pulls, done = skipped * arms, done + skipped + 1
-        clock = time + pulls, lost + pulls, (done - 1) * (total - arms * floor), written
-        for arm in range(arms):
-            failed = int(opening[arm] >= done)
-            tried = arms if done > 1 else arm + 1
-            clock = spend(clock, log, (1, failed, 1, failed), pool[arm] - floor, tried)
-            records[0, arm] += 1 - failed
-            records[1, arm] = done
-            if done > 1 and not failed:
-                break  # The others have never succeeded, so they will never lead.
-    follow(rng, pool, floor, records, (0.0, 0.0), 1, clock, log, end)

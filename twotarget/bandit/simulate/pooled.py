@@ -8,13 +8,10 @@ from numpy.random import Generator
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.rules.gittins import Gittins
 from twotarget.bandit.rules.pool import Pool
-from twotarget.bandit.rules.pools import Index, mean
-from twotarget.bandit.simulate import gallop, leader, plain, scan, tournament
+from twotarget.bandit.simulate import gallop
 from twotarget.bandit.simulate.effort import prospects
-from twotarget.bandit.simulate.engine import ARMS, REGRET, Effort, Engine, Played
-from twotarget.bandit.simulate.streams import Streams, each_run, each_run_by, streams
-from twotarget.errors import RunError
-from twotarget.limits import MAX_HORIZON_BY_RUNS
+from twotarget.bandit.simulate.engine import REGRET, Effort, Engine, Played
+from twotarget.bandit.simulate.streams import Streams, each_run, streams
 
 Kind = TypeVar("Kind", bound=Pool)
 
@@ -54,63 +51,6 @@ class PoolEngine(Engine[Kind]):
     @property
     def reach(self) -> int:
         return self.rule.arms
-
-
-class ByLeader(PoolEngine[Index]):
-    max_horizon, pull_seconds = MAX_HORIZON_BY_RUNS, leader.STEP_SECONDS
-
-    def serves(self) -> bool:
-        return isinstance(self.rule, Index) and self.rule.formula is mean and self.world.batch == 1
-
-    def steps(self, horizon: int) -> float:
-        return leader.steps(self.rule.arms, horizon)
-
-    def kernel(self, luck: Streams, pools: Floats, times: Ints, totals: Floats) -> None:
-        each_run(leader.greedy, luck, pools, times, totals, (self.end(times),))
-
-
-class ByScan(PoolEngine[Index]):
-    pull_seconds, look_seconds = 7e-9, 8e-11
-
-    def serves(self) -> bool:
-        exact = isinstance(self.rule, Index) and self.rule.terms == "exact"
-        return exact and self.rule.arms <= scan.MAX_ARMS
-
-    def kernel(self, luck: Streams, pools: Floats, times: Ints, totals: Floats) -> None:
-        """Runs go in groups, as large as the processor's first cache holds, and then the rest."""
-        rule, together = self.rule, min(16, 2048 // self.rule.arms)
-        rest = rule.constants, rule.arrivals, self.world.batch, scan.blocks(rule.arms)
-        whole = len(pools) // together * together
-        for part, runs in ((slice(whole), together), (slice(whole, None), len(pools) - whole or 1)):
-            groups, sums = (x[part].reshape(-1, runs, *x.shape[1:]) for x in (pools, totals))
-            own = luck._replace(seeds=luck.seeds[part])
-            each_run_by(scan.play, rule.formula, rule.level, own, groups, times, sums, rest)
-
-
-class ByTournament(PoolEngine[Index]):
-    pull_seconds = 8e-8
-
-    def serves(self) -> bool:
-        return isinstance(self.rule, Index) and self.rule.terms in ("exact", "tangent")
-
-    def kernel(self, luck: Streams, pools: Floats, times: Ints, totals: Floats) -> None:
-        rule = self.rule
-        rest = rule.constants, rule.arrivals, self.world.batch, rule.terms == "tangent"
-        each_run_by(tournament.play, rule.formula, rule.level, luck, pools, times, totals, rest)
-
-
-class ByEveryIndex(PoolEngine[Index]):
-    pull_seconds, look_seconds = 3e-8, 2e-9
-
-    def serves(self) -> bool:
-        return isinstance(self.rule, Index)
-
-    def kernel(self, luck: Streams, pools: Floats, times: Ints, totals: Floats) -> None:
-        rule = self.rule
-        rest = rule.with_luck(luck.rng), self.world.batch, rule.arm_bits, rule.terms == "still"
-        each_run_by(plain.play, rule.formula, rule.level, luck, pools, times, totals, rest)
-        if len(pulls := totals[np.isnan(totals[:, -1, REGRET]), -1, ARMS]):
-            raise RunError(f"an arm's index is not a number at pull {pulls[0]:.0f}")
 
 
 class ByGallop(PoolEngine[Gittins]):

@@ -69,8 +69,8 @@ class Arms(NamedTuple):
     """The first `Run.waiting_arms` of these have results to show."""
 
     @classmethod
-    def zeros(cls, arms: int) -> "Arms":
-        return cls(np.zeros(arms), *np.zeros((2, arms), np.int64))
+    def zeros(cls, shape: int | tuple[int, int]) -> "Arms":
+        return cls(np.zeros(shape), np.zeros(shape, np.int64), np.zeros(shape, np.int64))
 
 
 class Log(NamedTuple):

@@ -51,19 +51,3 @@ def each_run(
 ) -> None:
     for run in range(len(pools)):
         play(stream(luck, run), pools[run], times, totals[run], *rest)
-
-
-@compiled
-def each_run_by(
-    play: Callable[..., None],
-    formula: Callable[..., Any],
-    level: Callable[..., float],
-    luck: Streams,
-    pools: Floats,
-    times: Ints,
-    totals: Floats,
-    rest: Any,
-) -> None:
-    """The same for a kernel that has an index compiled in."""
-    for run in range(len(pools)):
-        play(formula, level, stream(luck, run), pools[run], times, totals[run], *rest)

@@ -1,0 +1,49 @@
+"""The highest index, given by a formula of one arm's counts. Ties go to the arm drawn first."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from twotarget.arrays import Ints
+from twotarget.bandit.rules.base import Memory, Work
+from twotarget.bandit.rules.index_formula import Formula
+from twotarget.bandit.rules.index_tournament import Tournament
+from twotarget.bandit.rules.player import NEVER, Player
+from twotarget.bandit.rules.pool import Pool, UnknownArmsFirst
+from twotarget.bandit.world import World
+
+
+@dataclass(frozen=True)
+class Index(Pool):
+    formula: Formula
+    tangent: bool = False
+    """Whether the terms only bound the index from above, and are exact at the level asked for.
+
+    Such an index must be concave in the level, and no success may lower it. Otherwise the terms are
+    not negative, and hold at every level.
+    """
+
+    growth: float | None = None
+    """If set, a new arm joins whenever fewer than t to this power have been tried."""
+
+    nanoseconds: float = 10
+    """To work out the formula once."""
+
+    @property
+    def one_run(self) -> bool:  # type: ignore[override]
+        return self.growth is None
+
+    @cached_property
+    def arrivals(self) -> Ints:
+        """The pull at which each arm joins the pool."""
+        tried = np.arange(self.arms)
+        with np.errstate(over="ignore"):  # Rounding must not carry a whole power down by one.
+            due = np.floor(tried ** (1 / (self.growth or 1)) * (1 + 1e-14))
+        return np.minimum(due, NEVER).astype(np.int64) + 1
+
+    def player(self, arms: int, pulls: int, memory: Memory) -> Player:
+        return UnknownArmsFirst.of(Tournament.of(self.formula, self.tangent, arms), self.arrivals)
+
+    def work(self, world: World, horizon: int) -> Work:
+        return Work(horizon, 2 * self.nanoseconds + 8 * self.arms.bit_length())
