@@ -15,6 +15,7 @@ from twotarget.arrays import Floats
 from twotarget.compiled import compiled, inlined
 
 NEGLIGIBLE = 1e-14
+"""An option that is worth less than this share of a drop's cost is lost in rounding."""
 
 
 @inlined
@@ -28,13 +29,21 @@ def _step_back(means: Floats, floor: float) -> None:
 
 @compiled
 def extend_optimal(
-    least: Floats, known: int, last_gaps: Floats, early_gaps: Floats, floor: float
+    least: Floats,
+    known: int,
+    last_gaps: Floats,
+    anchor_gaps: Floats,
+    early_gaps: Floats,
+    floor: float,
 ) -> None:
     """Fill in the least regret V(K) for the next block of horizons K after `known`.
 
     `early_gaps[t, f]` covers as many pulls as the block has horizons, and `last_gaps[f]` is for the
     longest horizon's last pull. `floor` is 1 − θ*. In place of W this holds k·g − W, the worth of
     the option to drop, which is nil outside a narrow band.
+
+    An atom whose posterior weight has rounded to 0 would never regain it as gaps are carried back.
+    So wherever t + 1 is a power of 2 they are read afresh, from `anchor_gaps[t + 1 + f]`.
     """
     block = len(early_gaps)
     option = np.zeros((block, known + block + 2))
@@ -42,6 +51,9 @@ def extend_optimal(
     # Late pulls need V only where it is known, so all the horizons share each row of gaps.
     gaps = last_gaps.copy()
     for t in range(known + block - 1, block - 1, -1):
+        if t & (t + 1) == 0:
+            for f in range(t + 1):
+                gaps[f] = anchor_gaps[t + 1 + f]
         for i in range(max(0, t - known), block):
             k = known + 1 + i - t
             low[i], high[i] = _step_band(
@@ -79,7 +91,7 @@ def _step_band(
         option[low] = left * gaps[low] - drop
     while high > max(low, 1) and option[high - 1] <= left * gaps[high - 1] - drop:
         high -= 1
-    while low < high and option[low] < NEGLIGIBLE:
+    while low < high and option[low] < NEGLIGIBLE * min(drop, 1.0):
         option[low] = 0
         low += 1
     return low, high

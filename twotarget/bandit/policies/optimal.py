@@ -22,12 +22,18 @@ def least_regrets(reservoir: Reservoir, horizon: int) -> Floats:
     """
     early_gaps = np.zeros((BLOCK, BLOCK))
     early_gaps[np.tril_indices(BLOCK)] = reservoir.expected_gap(*np.tril_indices(BLOCK))
+    anchors = [_gaps(reservoir, 2**i - 1) for i in range((horizon + BLOCK).bit_length())]
+    anchor_gaps = np.concatenate([[0], *anchors])
     least = np.zeros(horizon + BLOCK + 1)
     for known in range(0, horizon, BLOCK):
-        failures = np.arange(known + BLOCK)
-        last_gaps = reservoir.expected_gap(np.full_like(failures, failures[-1]), failures)
-        extend_optimal(least, known, last_gaps, early_gaps, 1 - reservoir.top)
+        last_gaps = _gaps(reservoir, known + BLOCK - 1)
+        extend_optimal(least, known, last_gaps, anchor_gaps, early_gaps, 1 - reservoir.top)
     return least
+
+
+def _gaps(reservoir: Reservoir, pulls: int) -> Floats:
+    """The expected gap after so many pulls, for each number of failures."""
+    return reservoir.expected_gap(np.full(pulls + 1, pulls), np.arange(pulls + 1))
 
 
 def _regrets(reservoir: Reservoir, horizons: Sequence[int]) -> Floats:
