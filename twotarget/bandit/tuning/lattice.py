@@ -75,8 +75,9 @@ def grid(
     def gaps(pulls: Floats, successes: Floats) -> Floats:
         return reservoir.expected_gap(pulls, np.maximum(pulls - successes, 0))  # type: ignore[arg-type]
 
-    # Single pulls carry the gaps back exactly. Longer stages err a little, and that would add up.
-    epochs = np.where(np.diff(times, append=np.inf) > 1, np.log1p(times) // 0.15, -1)
+    # Gaps that are carried back go wrong in two ways. The small errors of long stages add up, and
+    # an atom whose posterior weight has rounded to 0 never regains it. So rows are read afresh.
+    epochs = np.log1p(times) // 0.15
     rows = np.flatnonzero(np.diff(epochs, prepend=-1) > 0)
     rows = np.union1d(rows, [len(times) - 1])
     stage = np.repeat(rows, sizes[rows])

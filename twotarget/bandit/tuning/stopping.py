@@ -39,6 +39,12 @@ class Grid(NamedTuple):
 GAP, GAIN, SLOPE = range(3)
 """What is known of a node: its expected gap, its A, and the part of that which is due to `drop`."""
 
+MAX_RATE_ERROR, MAX_BEND, MAX_EDGE_JUMP = 1e-3, 0.03, 0.1
+"""The limits of `_is_smooth`, chosen by trial. No Beta reservoir comes near the first two."""
+
+NEGLIGIBLE = 1e-20
+"""A chance so small that no horizon holds enough arms to meet it."""
+
 
 @compiled
 def sweep(
@@ -64,7 +70,11 @@ def sweep(
             if pulls == 1:
                 first, last = _one_pull(grid, k, here, later)
             else:
-                first, last = _many_pulls(grid, k, pulls, here, later)
+                smooth = _is_smooth(grid, k, pulls, later[GAP])
+                if smooth or not _is_whole(grid, k):
+                    first, last = _many_pulls(grid, k, pulls, smooth, here, later)
+                else:
+                    first, last = _rare_outcomes(grid, k, pulls, here, later)
             _fill_edges(here[GAP], size, first, last, grid.edge_gaps[0, k], grid.edge_gaps[1, k])
             weight, earned = (1 - unpaid) * weight, (1 - unpaid) * earned
         if row >= 0 and grid.rows[row] == k:
@@ -112,31 +122,16 @@ def _one_pull(grid: Grid, k: int, here: Floats, later: Floats) -> tuple[int, int
 
 
 @inlined
-def _many_pulls(grid: Grid, k: int, pulls: float, here: Floats, later: Floats) -> tuple[int, int]:
+def _many_pulls(
+    grid: Grid, k: int, pulls: float, smooth: bool, here: Floats, later: Floats
+) -> tuple[int, int]:
     """As `_one_pull`. Places are counted in the next stage's spacing, from its lowest node."""
-    size, unit = grid.sizes[k + 1], 1 / grid.spacing[k + 1]
-    origin = (grid.lowest[k] - grid.lowest[k + 1] + pulls * grid.top) * unit
-    step, drift, floor = grid.spacing[k] * unit, pulls * unit, 1 - grid.top
     first, last = grid.sizes[k], -1
     for j in range(grid.sizes[k]):
-        # Where the node is headed depends on its gap, which is that of where it is headed.
-        perfect = origin + j * step
-        aim = (
-            perfect
-            - drift
-            * later[GAP, min(max(int(perfect - drift * later[GAP, size // 2]), 0), size - 1)]
-        )
-        if unit == step == 1:  # Whole successes can neither be undone, nor outnumber the pulls.
-            stays = grid.lowest[k] - grid.lowest[k + 1] + j
-            aim = min(max(aim, stays + 1), stays + pulls - 1)
-        middle = min(max(int(aim + 0.5), 1), size - 2)
-        below, centre, above = later[GAP, middle - 1], later[GAP, middle], later[GAP, middle + 1]
-        slope, curve = (below - above) / 2, (below + above) / 2 - centre
-        feedback = min(drift * slope, 0.5)
-        offset = (perfect - middle - drift * centre) * (1 + feedback + feedback * feedback)
-        gap = centre + offset * (offset * curve - slope)
-        spread = drift * unit * (grid.top - gap) * (floor + gap) * (1 + feedback - unit * slope)
-        offset = perfect - middle - drift * (gap + spread * curve)
+        if smooth:
+            middle, offset, spread = _move_by_parabola(grid, k, j, pulls, later[GAP])
+        else:
+            middle, offset, spread = _move_by_rate(grid, k, j, pulls, later[GAP])
         if abs(offset) <= 1 + 1e-6:
             first, last = min(first, j), j
         offset = min(max(offset, -1.0), 1.0)
@@ -149,6 +144,120 @@ def _many_pulls(grid: Grid, k: int, pulls: float, here: Floats, later: Floats) -
                 + up * later[row, middle + 1]
             )
     return first, last
+
+
+@inlined
+def _move_by_parabola(
+    grid: Grid, k: int, j: int, pulls: float, gaps: Floats
+) -> tuple[int, float, float]:
+    """The later node nearest to where node j is headed, the mean's offset, and the variance.
+
+    Where the node is headed depends on its gap, which is that of where it is headed.
+    """
+    size, unit = grid.sizes[k + 1], 1 / grid.spacing[k + 1]
+    origin = (grid.lowest[k] - grid.lowest[k + 1] + pulls * grid.top) * unit
+    step, drift, floor = grid.spacing[k] * unit, pulls * unit, 1 - grid.top
+    perfect = origin + j * step
+    aim = perfect - drift * gaps[min(max(int(perfect - drift * gaps[size // 2]), 0), size - 1)]
+    if unit == step == 1:  # Whole successes can neither be undone, nor outnumber the pulls.
+        stays = grid.lowest[k] - grid.lowest[k + 1] + j
+        aim = min(max(aim, stays + 1), stays + pulls - 1)
+    middle = min(max(int(aim + 0.5), 1), size - 2)
+    below, centre, above = gaps[middle - 1], gaps[middle], gaps[middle + 1]
+    slope, curve = (below - above) / 2, (below + above) / 2 - centre
+    feedback = min(drift * slope, 0.5)
+    offset = (perfect - middle - drift * centre) * (1 + feedback + feedback * feedback)
+    gap = centre + offset * (offset * curve - slope)
+    spread = drift * unit * (grid.top - gap) * (floor + gap) * (1 + feedback - unit * slope)
+    return middle, perfect - middle - drift * (gap + spread * curve), spread
+
+
+@inlined
+def _move_by_rate(
+    grid: Grid, k: int, j: int, pulls: float, gaps: Floats
+) -> tuple[int, float, float]:
+    """The same, with the gap of a later arm that has the same share of successes."""
+    size, unit = grid.sizes[k + 1], 1 / grid.spacing[k + 1]
+    successes = grid.lowest[k] + j * grid.spacing[k]
+    if j == 0 or j == grid.sizes[k] - 1:
+        gap = grid.edge_gaps[min(j, 1), k]
+    else:
+        place = (successes * grid.times[k + 1] / grid.times[k] - grid.lowest[k + 1]) * unit
+        place = min(max(place, 0.0), size - 1.0)
+        below = min(int(place), size - 2)
+        gap = gaps[below] + (place - below) * (gaps[below + 1] - gaps[below])
+    mean = grid.top - gap
+    aim = (successes - grid.lowest[k + 1] + pulls * mean) * unit
+    middle = min(max(int(aim + 0.5), 1), size - 2)
+    return middle, aim - middle, pulls * unit * unit * mean * (1 - mean)
+
+
+@inlined
+def _rare_outcomes(
+    grid: Grid, k: int, pulls: float, here: Floats, later: Floats
+) -> tuple[int, int]:
+    """As `_one_pull`, by the exact law of the number R of rare outcomes in the stage.
+
+    Let p(r) be the chance of a rare outcome next, at the node to which r of them lead. The order of
+    an arm's results does not matter, and so
+
+        P(R = r + 1) / P(R = r) = (pulls − r)/(r + 1) · p(r)/(1 − p(r + 1)).
+    """
+    size, direction = grid.sizes[k + 1], _rare_direction(grid, k)
+    # With no rare outcome, node j leads to node j + shift.
+    shift = int(grid.lowest[k] - grid.lowest[k + 1] + (pulls if direction < 0 else 0))
+    first, last = max(-shift, 0), min(grid.sizes[k], size - shift) - 1
+    for j in range(first, last + 1):
+        node, count, share = j + shift, 0, 1.0  # `share` is P(R = count | R ≤ count).
+        for row in range(3):
+            here[row, j] = later[row, node]
+        while share > NEGLIGIBLE and 0 <= node + direction < size:
+            rare = _chance(grid, later[GAP, node], direction)
+            common = _chance(grid, later[GAP, node + direction], -direction)
+            odds = share * (pulls - count) / (count + 1) * rare
+            node, count, share = node + direction, count + 1, odds / max(odds + common, 1e-300)
+            for row in range(3):
+                here[row, j] += share * (later[row, node] - here[row, j])
+    return first, last
+
+
+@inlined
+def _is_smooth(grid: Grid, k: int, pulls: float, gaps: Floats) -> bool:
+    """Whether gaps change so gently from node to node that a parabola can follow them.
+
+    Between atoms they can jump: a single failure rules out a perfect arm.
+    """
+    whole, direction = _is_whole(grid, k), _rare_direction(grid, k)
+    drift, jumps = pulls / grid.spacing[k + 1], 0
+    for j in range(1, grid.sizes[k + 1] - 1):
+        slope, curve = (gaps[j - 1] - gaps[j + 1]) / 2, (gaps[j - 1] + gaps[j + 1]) / 2 - gaps[j]
+        bend = drift * abs(curve)  # How many nodes the parabola can put an arm off its course.
+        if whole:  # Here the chance of a rare outcome must be right however small it is.
+            rare = _chance(grid, gaps[j - direction], direction)
+            jumps += bend * abs(slope) > MAX_RATE_ERROR * rare
+        else:
+            jumps += bend > MAX_BEND
+    for edge in range(2):  # A jump that has just left the grid shows only here.
+        jumps += drift * abs(grid.edge_gaps[edge, k] - grid.edge_gaps[edge, k + 1]) > MAX_EDGE_JUMP
+    return jumps == 0
+
+
+@inlined
+def _is_whole(grid: Grid, k: int) -> bool:
+    """Whether this stage and the next have a node for each count, as where one outcome is rare."""
+    return bool(grid.spacing[k] == 1 and grid.spacing[k + 1] == 1)
+
+
+@inlined
+def _rare_direction(grid: Grid, k: int) -> int:
+    """1 if successes are the rarer outcome at the middle of this stage's nodes, and −1 if not."""
+    return 1 if 2 * grid.lowest[k] + grid.sizes[k] - 1 < grid.times[k] else -1
+
+
+@inlined
+def _chance(grid: Grid, gap: float, direction: int) -> float:
+    """That of a success next if the direction is 1, and that of a failure if it is −1."""
+    return max(grid.top - gap if direction > 0 else 1 - grid.top + gap, 0.0)
 
 
 @inlined
