@@ -3,40 +3,50 @@
 Let ε be the least ratio of expected regret to expected pulls, over all rules for stopping one arm
 within n pulls. Whatever a policy does, each arm that it tries is stopped by such a rule, so its
 regret is at least n·ε.
+
+That is the solver's problem with an exponent of 1: if a drop costs ε for each pull that is left,
+then a new arm just breaks even.
 """
 
 import math
 
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.reservoirs.sketch import sketch
-from twotarget.bandit.tuning.lattice import EXACT, FINE, ROUGH, Prices, balance, stages
+from twotarget.bandit.tuning.solver import FINE, ROUGH, Accuracy, all_alike, for_horizon
 
 MAX_EXACT = 20_000
-"""Beyond this, pulls are taken in stages. The arm is shown each stage's results before it pays for
-them, so that the answer errs downwards, as a bound must."""
+"""Up to this horizon every pull is a stage, which takes a fraction of a second."""
+
+EXACT = Accuracy(growth=0, tolerance=1e-6, foresight=1, deviations=8)
+"""The method converges so fast that its last step leaves far less than this tolerance."""
+
+STAGED = FINE._replace(tolerance=1e-4, foresight=1)
+"""The arm sees a stage's results before it pays for them, so this errs down, as a bound must."""
+
+FINENESS = 12
+"""Of the reservoir's sketch: twice what the policies use."""
 
 MARGIN = 1e-4
-"""Taken off as well, for the grid's own error. That has not been seen above a tenth of this."""
-
-
-def _balanced(reservoir: Reservoir, n: int, grain: float, value: float, **accuracy: float) -> float:
-    times = stages(n, grain)
-    return balance(reservoir, times, Prices.finite(times, n, 1), value, **accuracy).value
+"""Taken off as well, for the grid's own error. Chosen by trial."""
 
 
 def rough_bound(reservoir: Reservoir, horizon: int) -> float:
-    """To about a percent."""
-    if reservoir.mean_gap() < 1e-15:
+    """To about a percent, unless good arms are very rare. It may be too high."""
+    if all_alike(reservoir):
         return 0
-    return _balanced(sketch(reservoir), horizon, ROUGH, math.inf, tolerance=1e-3)
+    return _least(sketch(reservoir), horizon, ROUGH, guess=math.inf)
 
 
 def least_regret(reservoir: Reservoir, horizon: int) -> float:
+    """n·ε, or beyond `MAX_EXACT` a little less."""
     if not (rough := rough_bound(reservoir, horizon)):
         return 0
     if horizon <= MAX_EXACT:
-        return _balanced(
-            reservoir, horizon, EXACT, rough, tolerance=1e-6, foresight=1, deviations=8
-        )
-    regret = _balanced(sketch(reservoir, 12), horizon, FINE, rough, tolerance=1e-4, foresight=1)
-    return regret - MARGIN * min(regret, horizon * reservoir.top - regret)
+        return _least(reservoir, horizon, EXACT, guess=rough)
+    regret = _least(sketch(reservoir, FINENESS), horizon, STAGED, guess=rough)
+    successes = horizon * reservoir.top - regret
+    return regret - MARGIN * min(regret, successes)
+
+
+def _least(reservoir: Reservoir, horizon: int, accuracy: Accuracy, guess: float) -> float:
+    return for_horizon(reservoir, horizon, 1, accuracy, guess, last_stage=horizon).cost
