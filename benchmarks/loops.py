@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
+from twotarget.bandit.policies.gittins import Gittins, waiting_weight
 from twotarget.bandit.policies.greedy import Greedy
 from twotarget.bandit.policies.thompson import Thompson
-from twotarget.bandit.rules.gittins import Gittins, hopeful, index
+from twotarget.bandit.rules.gittins import index
 from twotarget.bandit.rules.index import Index
 from twotarget.bandit.rules.index_formula import Terms, value
 from twotarget.bandit.rules.pool import Pool
@@ -112,7 +113,9 @@ def _gittins(rng, chances, horizon, batch, tables, rung_ends, weight):
                 known_wins[arm], known[arm] = wins[arm], pulls[arm]
             waiting = weight * (pulls[arm] - known[arm])
             mean = index(tables, 0, known_wins[arm], known[arm]) if waiting else 0.0
-            indices[arm] = hopeful(tables, rung, known_wins[arm], known[arm], mean, waiting)
+            indices[arm] = index(
+                tables, rung, known_wins[arm] + waiting * mean, known[arm] + waiting
+            )
         if chosen + 1 == tried < arms:
             indices[tried] = index(tables, rung, 0.0, 0.0)
     return lost
@@ -136,7 +139,7 @@ def plain_run(rule, world, horizon, rng):
     if isinstance(rule, Thompson):
         return lambda: _thompson(rng, arms(), horizon, batch, *rule.prior)
     if isinstance(rule, Gittins):
-        parts = rule.tables, rule.rung_ends, rule.weight
+        parts = rule.tables, rule.rung_ends, waiting_weight(rule.horizon / rule.batch)
         return lambda: _gittins(rng, arms(), horizon, batch, *parts)
     tests = rule.at(horizon) if isinstance(rule, Scheduled) else Schedule([int(horizon**0.5)])
     needed = np.zeros(tests.failures.max(initial=0) + 1, np.int64)

@@ -12,7 +12,7 @@ from tests.bandit.test_agents import arms_played
 from tests.support import ROOT, assert_row, by_engine, table
 from twotarget.bandit.policies import optimal
 from twotarget.bandit.reservoirs import beta, discrete, uniform
-from twotarget.bandit.simulate.effort import outlook
+from twotarget.bandit.rules.effort import outlook
 from twotarget.bandit.world import World
 
 ITEMS = {"name": "catalogue", "file": ROOT / "configs" / "synthetic-items.csv"}

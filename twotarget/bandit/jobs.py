@@ -14,9 +14,8 @@ from twotarget.bandit.exact import ranges
 from twotarget.bandit.exact.routes import MAX_RENEWAL_HORIZON, MAX_RENEWAL_WORK, Exact
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.base import Curve, Rule, Search
+from twotarget.bandit.rules.effort import prospects
 from twotarget.bandit.rules.schedule import Schedule, Scheduled
-from twotarget.bandit.simulate import pooled
-from twotarget.bandit.simulate.effort import prospects
 from twotarget.bandit.simulate.engine import Effort, Engine
 from twotarget.bandit.simulate.greedy_start import FromFirstSuccess
 from twotarget.bandit.simulate.interpreted import InPython
@@ -38,7 +37,7 @@ from twotarget.limits import (
 
 ENGINES: tuple[type[Engine[Any]], ...] = (
     *(ByScreens, ByStages, ByVisits),
-    *(pooled.ByGallop, InPython, Scanning, FromFirstSuccess, InLoop),
+    *(InPython, Scanning, FromFirstSuccess, InLoop),
 )
 """For each kind of rule, the shortcuts come first, and the last serves every world."""
 
@@ -180,7 +179,7 @@ class SearchJob(BanditJob):
         if self.world.supply or not issubclass(self.rule.kind, Scheduled):
             return past_limit(horizon, MAX_HORIZON_BY_PULLS, "this policy's simulation here")
         too_long = past_limit(horizon, MAX_HORIZON_BY_RUNS, "simulation")
-        return too_long or too_many_draws(prospects(self.world.reservoir, horizon)[0])
+        return too_long or too_many_draws(prospects(self.world.reservoir, horizon).arms)
 
     def preparation(self, horizon: int) -> Preparation:
         rule, setting = self.rule, (self.world, self.prior, self.shared, self.span)

@@ -4,13 +4,10 @@ import heapq
 import math
 from typing import Any
 
-import numpy as np
 from numpy.random import Generator
 
-from twotarget.arrays import Floats
 from twotarget.bandit.agents.record import Record
 from twotarget.bandit.rules.base import Rule
-from twotarget.bandit.rules.gittins import Gittins, Tables, hopeful, index
 from twotarget.bandit.rules.player import Counts, Now, Player
 from twotarget.bandit.rules.pool import Pool
 from twotarget.bandit.rules.users_class import NEEDS_ARM, UsersClass, check_number
@@ -135,49 +132,6 @@ def _afresh(player: Player, counts: Counts, now: Now, rng: Generator) -> int:
 _compiled_afresh = compiled(_afresh)
 
 
-class GittinsMind(Mind):
-    """It keeps each arm's index, and after them a new arm's, until a record or the rung changes."""
-
-    rule: Gittins
-
-    def __init__(self, *setting: Any) -> None:
-        super().__init__(*setting)
-        self.rung, self.indices, self.stale = -1, np.empty(self.rule.arms), set[int]()
-
-    def choose(self) -> int:
-        rule, record, tried = self.rule, self.record, len(self.record)
-        if record.time + len(record.waiting) >= rule.rung_ends[self.rung] or self.rung < 0:
-            self.rung = int((rule.rung_ends > record.time + len(record.waiting)).sum()) - 1
-            self.stale = set(range(tried + 1))
-        for arm in self.stale:
-            if arm < tried:
-                known = record.successes[arm] + record.failures[arm]
-                counts = record.successes[arm], known, rule.weight * (record.pulls[arm] - known)
-                self.indices[arm] = _index(*rule.tables, self.rung, *counts)
-        if tried < rule.arms:
-            self.indices[tried] = _index(*rule.tables, self.rung, 0, 0, 0.0)
-        self.stale = {arm := int(self.indices[: tried + 1].argmax())}
-        return arm
-
-    def learn(self, arm: int, reward: int) -> None:
-        self.stale.add(arm)
-
-
-@compiled
-def _index(
-    prices: Floats,
-    times: Floats,
-    leads: Floats,
-    rung: int,
-    successes: int,
-    known: int,
-    waiting: float,
-) -> float:
-    """Plain arrays cross into compiled code several times faster than a tuple of them."""
-    tables = Tables(prices, times, leads)
-    return hopeful(tables, rung, successes, known, index(tables, 0, successes, known), waiting)
-
-
 class PlayerMind(Mind):
     """An object may hold anything, so its state is its history, which is played to it again.
 
@@ -237,7 +191,6 @@ class PlayerMind(Mind):
 
 MINDS: dict[type[Rule], type[Mind]] = {
     Walk: WalkMind,
-    Gittins: GittinsMind,
     UsersClass: PlayerMind,
     Pool: PlayedMind,
 }

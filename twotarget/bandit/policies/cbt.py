@@ -10,10 +10,10 @@ from twotarget.arrays import Floats
 from twotarget.bandit.policies.declare import policy
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.roots import power
+from twotarget.bandit.rules.effort import prospects
 from twotarget.bandit.rules.player import NEVER
 from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.rules.walk import Walk
-from twotarget.bandit.simulate.effort import prospects
 from twotarget.bandit.theory import Tail
 from twotarget.errors import InputError
 from twotarget.limits import short

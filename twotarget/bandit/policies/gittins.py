@@ -5,18 +5,24 @@ on the reservoir that the policy is told, finds how many to try. That number doe
 supply, and so more arms to choose from never do harm.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from twotarget.arrays import Floats
+from twotarget.arrays import Floats, Ints
 from twotarget.bandit.policies.declare import policy
+from twotarget.bandit.policies.gittins_player import Belief, HighestIndex, Rung
 from twotarget.bandit.reservoirs import Reservoir
-from twotarget.bandit.rules.base import Search
-from twotarget.bandit.rules.gittins import Gittins, Tables
-from twotarget.bandit.simulate.pooled import ByGallop
+from twotarget.bandit.rules.base import Memory, Search, Work
+from twotarget.bandit.rules.effort import prospects
+from twotarget.bandit.rules.gittins import PATIENCE, RUNGS, Tables
+from twotarget.bandit.rules.player import NEVER, Player
+from twotarget.bandit.rules.pool import Pool
+from twotarget.bandit.rules.tree import MaxTree
+from twotarget.bandit.simulate.looping import InLoop
 from twotarget.bandit.tuning import indices
 from twotarget.bandit.world import World
+from twotarget.compiled.records import records
 from twotarget.errors import InputError
 from twotarget.limits import MAX_HORIZON_BY_PULLS, MAX_POOL, past_limit
 from twotarget.race import ROUNDS, Race
@@ -26,6 +32,49 @@ AMPLE = 12
 """So many times the arms that a run tries on average are, in effect, no limit."""
 
 SEARCH_SECONDS = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Gittins(Pool):
+    """A new arm competes with its own index, until the pool is used up."""
+
+    tables: Tables
+    horizon: int
+    batch: int
+
+    def player(self, arms: int, pulls: int, memory: Memory) -> Player:
+        rungs, weight = self.rung_ends, waiting_weight(self.horizon / self.batch)
+        working = Rung(), records(Belief, arms + 1), MaxTree.of(arms)
+        return HighestIndex(
+            self.tables, rungs, weight, self.batch > 1, self.arms or NEVER, *working
+        )
+
+    def work(self, world: World, horizon: int) -> Work:
+        reservoir, batch = world.reservoir, world.batch
+        arms = min(prospects(reservoir, horizon).arms, self.arms or NEVER)
+        sorting = 3 * arms / max(reservoir.top - reservoir.mean_gap(), 1e-9) + horizon**0.7
+        return Work(min(horizon, sorting + (batch > 1) * horizon / batch**0.5), 150)
+
+    @property
+    def rung_ends(self) -> Ints:
+        """The last pull of each rung. What a batch teaches serves only the pulls after it."""
+        factor = batch_factor(self.horizon / self.batch) if self.batch > 1 else PATIENCE
+        rungs = np.arange(1, len(self.tables.leads))
+        fewest_left = np.maximum(np.ceil(2 ** ((rungs - 0.5) / RUNGS) / factor), 2).astype(np.int64)
+        return np.append(NEVER, (self.horizon + 1 - fewest_left) // self.batch * self.batch)
+
+
+# Both formulas were fitted by simulation, on three Beta reservoirs and 3 to 500 batches.
+
+
+def batch_factor(batches: float) -> float:
+    """H over the pulls left. With few batches, there is little time to follow up on an arm."""
+    return min(max(batches**0.3 / 4, 0.5), PATIENCE)
+
+
+def waiting_weight(batches: float) -> float:
+    """What a waiting pull counts for. With many batches, it pays to wait for its result."""
+    return min(max(batches**0.25, 1.0), 4.0)
 
 
 @policy("gittins")
@@ -49,8 +98,8 @@ def gittins(reservoir: Reservoir, horizon: int, supply: int | None, batch: int) 
 
 
 def _arms_to_try(rule: Gittins, world: World) -> int:
-    def engine(arms: int) -> ByGallop:
-        return ByGallop(replace(rule, arms=arms), world, world.reservoir.fitted(), shared=False)
+    def engine(arms: int) -> InLoop:
+        return InLoop(replace(rule, arms=arms), world, world.reservoir.fitted(), shared=False)
 
     def means(arms: int, runs: range) -> Floats:
         rng = np.random.default_rng(runs.start)  # No block of measured runs gets these streams.

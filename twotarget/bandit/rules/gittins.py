@@ -1,15 +1,9 @@
 """The highest Gittins index, read from tables of one arm's stopping problem."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
-from twotarget.arrays import Floats, Ints
-from twotarget.bandit.rules.player import NEVER
-from twotarget.bandit.rules.pool import Pool
+from twotarget.arrays import Floats
 from twotarget.compiled import inlined
 
 RUNGS = 2
@@ -28,37 +22,6 @@ class Tables(NamedTuple):
     times: Floats
     leads: Floats
     """By rung, time and price: the successes that an arm needs, less price × time."""
-
-
-@dataclass(frozen=True, eq=False)
-class Gittins(Pool):
-    """A new arm competes with its own index, and loses ties, until the pool is used up."""
-
-    tables: Tables
-    horizon: int
-    batch: int
-
-    # Both formulas were fitted by simulation, on three Beta reservoirs and 3 to 500 batches.
-
-    @property
-    def patience(self) -> float:
-        """With few batches, there is little time to follow up on an arm."""
-        batches = self.horizon / self.batch
-        return min(max(batches**0.3 / 4, 0.5), PATIENCE) if self.batch > 1 else PATIENCE
-
-    @property
-    def weight(self) -> float:
-        """What a waiting pull counts for. With many batches, it pays to wait for its result."""
-        return min(max((self.horizon / self.batch) ** 0.25, 1.0), 4.0)
-
-    @cached_property
-    def rung_ends(self) -> Ints:
-        """The last pull of each rung. What a batch teaches serves only the pulls after it."""
-        rungs = np.arange(1, len(self.tables.leads))
-        least = np.maximum(np.ceil(2 ** ((rungs - 0.5) / RUNGS) / self.patience), 2).astype(
-            np.int64
-        )
-        return np.append(NEVER, (self.horizon + 1 - least) // self.batch * self.batch)
 
 
 def rungs_for(horizon: int) -> int:
@@ -86,11 +49,3 @@ def index(tables: Tables, rung: int, successes: float, pulls: float) -> float:
     if low < 0 or high == len(prices):  # The prior has ruled it out, but its record still ranks it.
         return prices[max(low, 0)] + 1e-3 * spare(max(low, 0)) / (pulls + 1)
     return prices[low] + (prices[high] - prices[low]) * spare(low) / (spare(low) - spare(high))
-
-
-@inlined
-def hopeful(
-    tables: Tables, rung: int, successes: float, known: float, mean: float, waiting: float
-) -> float:
-    """The index with waiting pulls counted at the posterior mean, which shrinks its bonus."""
-    return index(tables, rung, successes + waiting * mean, known + waiting)

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
+from twotarget.bandit.rules.effort import prospects
 from twotarget.bandit.rules.pools import mean
 from twotarget.bandit.rules.users_class import NEEDS_ARM, UsersClass, check_number
 from twotarget.bandit.simulate import leader
-from twotarget.bandit.simulate.effort import prospects
 from twotarget.bandit.simulate.engine import Effort, Engine, Played
 from twotarget.bandit.simulate.streams import stream, streams
 from twotarget.limits import MAX_HORIZON_BY_PULLS, MAX_HORIZON_BY_RUNS, past_limit, too_many_draws

@@ -12,9 +12,9 @@ from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.reservoirs.closed_forms import Beta
+from twotarget.bandit.rules.effort import outlook
 from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.rules.walk import NOTES
-from twotarget.bandit.simulate.effort import outlook
 from twotarget.bandit.simulate.engine import Effort, Engine, Played
 from twotarget.bandit.simulate.jumps import failures_in, until_failure
 from twotarget.bandit.simulate.screen import MANY, screen

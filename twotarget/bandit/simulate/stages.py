@@ -8,8 +8,8 @@ from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.anytime import Anytime, first_outgrown, second_outgrown
+from twotarget.bandit.rules.effort import outlook
 from twotarget.bandit.rules.schedule import Schedule
-from twotarget.bandit.simulate.effort import outlook
 from twotarget.bandit.simulate.engine import Effort, Engine, Played
 from twotarget.bandit.simulate.jumps import failures_in, until_failure
 from twotarget.bandit.simulate.screen import Screen, screen

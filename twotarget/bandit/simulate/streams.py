@@ -4,15 +4,11 @@ Making a generator costs as much as a short run. So one serves them all, and its
 """
 
 import ctypes
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import SFC64, Generator
 from numpy.typing import NDArray
-
-from twotarget.arrays import Floats, Ints
-from twotarget.compiled import compiled
 
 WORDS = 4
 """In SFC64's state. One more follows, which buffers half a draw."""
@@ -43,11 +39,3 @@ def begin_stream(streams: Streams, run: int) -> None:
 def stream(luck: Streams, run: int) -> Generator:
     begin_stream(luck, run)
     return luck.rng
-
-
-@compiled
-def each_run(
-    play: Callable[..., None], luck: Streams, pools: Floats, times: Ints, totals: Floats, rest: Any
-) -> None:
-    for run in range(len(pools)):
-        play(stream(luck, run), pools[run], times, totals[run], *rest)

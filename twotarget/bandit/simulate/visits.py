@@ -10,12 +10,12 @@ from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.reservoirs.base import Urn
+from twotarget.bandit.rules.effort import outlook
 from twotarget.bandit.rules.player import NEVER
 from twotarget.bandit.rules.rising import REFRESHES
 from twotarget.bandit.rules.schedule import Scheduled
 from twotarget.bandit.rules.walk import NOTES, Walk
 from twotarget.bandit.simulate import leader
-from twotarget.bandit.simulate.effort import outlook
 from twotarget.bandit.simulate.engine import Effort, Engine, Played
 from twotarget.bandit.simulate.leader import follow
 from twotarget.bandit.simulate.streams import Streams, stream, streams

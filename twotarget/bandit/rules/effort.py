@@ -73,7 +73,12 @@ def _strata(reservoir: Reservoir, pulls: int, least: float) -> tuple[Floats, Flo
     return mass[mass > 0], np.minimum(failure[mass > 0] / mass[mass > 0], 1)
 
 
-def prospects(reservoir: Reservoir, horizon: int) -> tuple[float, float]:
+class Prospects(NamedTuple):
+    arms: float
+    failures: float
+
+
+def prospects(reservoir: Reservoir, horizon: int) -> Prospects:
     """About how many arms a good policy tries, and how often it fails.
 
     Each arm that it tries costs about one success, and it keeps the best of them.
@@ -82,4 +87,4 @@ def prospects(reservoir: Reservoir, horizon: int) -> tuple[float, float]:
     arms = 1 / np.maximum(np.cumsum(np.exp(nodes.log_weight)), 1e-300)
     failures = horizon * nodes.failure + arms
     best = failures.argmin()
-    return float(arms[best]), float(failures[best])
+    return Prospects(float(arms[best]), float(failures[best]))
