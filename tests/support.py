@@ -1,6 +1,7 @@
 """What many tests share."""
 
 import io
+import json
 import shlex
 import signal
 import subprocess
@@ -9,17 +10,23 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from click.testing import CliRunner
 
 import twotarget
-from twotarget.bandit.agents import Agent
+from twotarget.bandit.agent import Agent
 from twotarget.bandit.jobs import PlayJob
+from twotarget.bandit.policies import POLICIES
+from twotarget.bandit.rules.base import Search
 from twotarget.bandit.rules.users_class import UsersClass
 from twotarget.cli import main
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "tests" / "reference"
 PLUGIN = ROOT / "examples" / "my_policies.py"
+
+CALLS = ["schedule([1,4,9])" if name == "schedule" else name for name in POLICIES]
+PLAYABLE = [call for call in CALLS if call not in ("optimal", "bound")]
 
 
 def write(name, content):
@@ -68,6 +75,14 @@ def refusal(line):
     return result.stderr
 
 
+def rule_of(call, horizon, world):
+    """The rule that `run` would play in this world."""
+    name, _, targets = call.partition("(")
+    values = {"targets": json.loads(targets[:-1])} if targets else {}
+    rule = POLICIES[name].rule(world, horizon, values, horizon)
+    return rule.finish(rule.find(horizon)) if isinstance(rule, Search) else rule
+
+
 def by_engine(rule, world, horizons, runs, shared=False):
     """Regret, arms and realised regret, by horizon and run, as `run` would simulate them."""
     job = PlayJob(rule, world, world.reservoir.fitted(), shared)
@@ -83,7 +98,7 @@ def by_agent(rule, world, horizons, runs):
 
     prior = world.reservoir.fitted()
     job = PlayJob(
-        UsersClass(Seeded, {}, {}, random=True), world, world.reservoir.fitted(), shared=True
+        UsersClass(Seeded, {}, {}, takes_rng=True), world, world.reservoir.fitted(), shared=True
     )
     return job.sample(horizons, np.random.default_rng(1), runs)[:, [0, 1, -1]]
 
@@ -104,3 +119,31 @@ def assert_row(row, expected, stderr=0.0):
         assert abs(row.regret - expected) <= 1e-8 * abs(expected) + 1e-12
     else:
         assert abs(row.regret - expected) <= 4 * np.hypot(row.stderr, stderr) + 1e-12
+
+
+def arms_played(agent, rewards):
+    """The arm at each pull. Spaces in the rewards mark where a new arm is expected."""
+    played = ""
+    for reward in rewards.replace(" ", ""):
+        played += str(agent.select())
+        agent.update(int(reward))
+    return played
+
+
+def in_batches(agent, rng, batches, size):
+    """The arms played, on results that come in a shuffled order."""
+    played = []
+    for _ in range(batches):
+        played += (arms := [agent.select() for _ in range(size)])
+        for arm in rng.permutation(arms):
+            agent.update(rng.random() < 0.3 + arm % 4 / 5, arm=arm)
+    return played
+
+
+def through_json(agent):
+    return twotarget.agent(state=json.loads(json.dumps(agent.state(), allow_nan=False)))
+
+
+def reference_rows(name):
+    known = pd.read_csv(REFERENCE / name).itertuples()
+    return [pytest.param(r, id=f"{r.reservoir[:12]}-{r.policy}-{r.horizon}") for r in known]

@@ -8,6 +8,9 @@ import pytest
 
 from tests.support import ROOT
 
+OLD_PICKLES = ROOT / "twotarget" / "bandit" / "agents.py"
+"""Old pickles fix where it is. Nothing of ours imports it, and it is above every layer."""
+
 BASE = {"arrays", "compiled", "errors", "job", "limits", "progress", "race", "registry", "versions"}
 MAY_IMPORT = {
     "bandit": set(),
@@ -51,6 +54,8 @@ def test_every_spelling_of_an_import_is_seen(source):
 def test_each_layer_imports_only_those_below(layer):
     found = set()
     for path in (ROOT / "twotarget" / layer).rglob("*.py"):
+        if path == OLD_PICKLES:
+            continue
         found |= layers(path.read_text("utf-8"), ".".join(path.parent.relative_to(ROOT).parts))
     assert layer in found
     assert found - {layer} <= BASE | MAY_IMPORT[layer]

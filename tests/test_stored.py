@@ -1,5 +1,6 @@
 """What users stored with a released version opens whole. Add samples here; never change one."""
 
+import gzip
 import json
 import pickle
 
@@ -21,8 +22,9 @@ AGENTS = [
 
 @pytest.mark.parametrize(("path", "future"), AGENTS)
 def test_a_saved_agent_plays_on_as_it_would_have(path, future):
-    if path.suffix == ".pickle":
-        loaded = pickle.loads(path.read_bytes())
+    if ".pickle" in path.suffixes:
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
+            loaded = pickle.load(file)
     else:
         loaded = twotarget.agent(state=json.loads(path.read_text()), plugin=PLUGIN)
     for agent in (twotarget.agent(state=json.loads(json.dumps(loaded.state()))), loaded):

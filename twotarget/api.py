@@ -5,7 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from twotarget.bandit.agents import Agent
+from twotarget import pickles  # noqa: F401 (It says how an agent is pickled.)
+from twotarget.bandit.agent import Agent
 from twotarget.config import plugins
 from twotarget.config.document import from_python
 from twotarget.config.settings import Config

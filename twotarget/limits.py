@@ -1,6 +1,6 @@
 """How much work may be asked for, and how a message says so."""
 
-FORMAT = 2
+FORMAT = 3
 """Of everything that users store. Later ones are refused, and earlier ones are read."""
 
 MAX_HORIZON = 10**18

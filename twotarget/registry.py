@@ -81,6 +81,10 @@ class Registry(Mapping[str, Kind]):
         self._supplied = supplied
         self._entries: dict[str, Kind] = {}
 
+    def blank(self) -> "Registry[Kind]":
+        """One of the same kind, with no entries."""
+        return Registry(self._entry, self._supplied)
+
     def register(
         self, name: str, entry: type[Kind] | None = None, **details: Any
     ) -> Callable[[Factory], Factory]:

@@ -1,21 +1,14 @@
 import json
 import pickle
+import pickletools
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import twotarget
-from tests.bandit.test_contract import PLAYABLE
-from tests.support import write
-
-
-def arms_played(agent, rewards):
-    """The arm at each pull. Spaces in the rewards mark where a new arm is expected."""
-    played = ""
-    for reward in rewards.replace(" ", ""):
-        played += str(agent.select())
-        agent.update(int(reward))
-    return played
+from tests.support import PLAYABLE, PLUGIN, ROOT, arms_played, in_batches, through_json, write
+from twotarget.bandit.policies import POLICIES
 
 
 def expected_arms(rewards):
@@ -48,20 +41,6 @@ def test_algorithm_2_by_hand():
     )
     agent = twotarget.agent("two-target-anytime", m=2)
     assert arms_played(agent, rewards) == expected_arms(rewards)
-
-
-def in_batches(agent, rng, batches, size):
-    """The arms played, on results that come in a shuffled order."""
-    played = []
-    for _ in range(batches):
-        played += (arms := [agent.select() for _ in range(size)])
-        for arm in rng.permutation(arms):
-            agent.update(rng.random() < 0.3 + arm % 4 / 5, arm=arm)
-    return played
-
-
-def through_json(agent):
-    return twotarget.agent(state=json.loads(json.dumps(agent.state(), allow_nan=False)))
 
 
 @pytest.mark.parametrize("policy", PLAYABLE)
@@ -100,11 +79,106 @@ def test_a_saved_agent_needs_none_of_its_files(policy):
         ({"record": {"successes": [1], "failures": [], "waiting": []}}, "damaged"),
         ({"record": {"successes": [], "failures": [], "waiting": [4]}}, "damaged"),
         ({"memory": {"arm": "x"}}, "damaged"),
+        ({"memory": None}, "damaged"),
+        ({"prior": [0, 1]}, "damaged"),
+        ({"supply": -3}, "damaged"),
     ],
 )
 def test_a_bad_state_is_refused(change, message):
     with pytest.raises(twotarget.InputError, match=message):
         twotarget.agent(state=twotarget.agent("two-target", 10).state() | change)
+
+
+@pytest.mark.parametrize("policy", ["k-failure", "empirical-cbt", "ucb", "thompson"])
+def test_a_state_with_arms_that_do_not_exist_is_refused(policy):
+    agent = twotarget.agent(policy, 99, supply=9, seed=0)
+    arms_played(agent, "0" * 6)
+    state = agent.state()
+    for change in ({"supply": 2}, *({"memory": state["memory"] | {"arm": x}} for x in (-1, 6))):
+        with pytest.raises(twotarget.InputError, match="damaged"):
+            twotarget.agent(state=state | change)
+
+
+@pytest.mark.parametrize("change", [{"supply": 3}, {"arm": -1}], ids=str)
+def test_so_is_such_a_state_of_format_2(change):
+    state = json.loads((ROOT / "tests/stored/format-2/tuned.json").read_text())
+    (state if "supply" in change else state["memory"]).update(change)
+    with pytest.raises(twotarget.InputError, match="damaged"):
+        twotarget.agent(state=state)
+
+
+@pytest.mark.parametrize("policy", ["k-failure(reservoir=beta(1,30))", "thompson(prior=fitted)"])
+def test_a_restored_agent_has_its_prior(policy):
+    """Under Beta(1, 30), 3 of 9 is better than 1 of 2. Under a flat prior it is worse."""
+    state = twotarget.agent(policy, 99, "beta(1,30)", supply=2, seed=0).state()
+    state["record"] = {"successes": [1, 3], "failures": [1, 6], "waiting": [], "time": 11}
+    state["memory"] = None if policy.startswith("k-failure") else state["memory"]
+    agent = through_json(twotarget.agent(state=state))
+    assert np.mean([agent.select() for _ in range(400)]) > 0.6
+
+
+@pytest.mark.parametrize("policy", PLAYABLE)
+def test_a_cancelled_pull_counts_for_nothing(policy):
+    played, rewards = [], "".join(np.random.default_rng(0).choice(["0", "1"], 150))
+    for loses_results in (False, True):
+        agent, arms = twotarget.agent(policy, 150, seed=0), []
+        for time, reward in enumerate(rewards):
+            if loses_results and time % 3 == 0:
+                agent.cancel(agent.select())
+            arms.append(arms_played(agent, reward))
+        assert not agent.state()["record"]["waiting"]
+        played.append(arms)
+    assert played[0] == played[1] or agent.rule.draws
+
+
+def test_only_a_waiting_pull_can_be_cancelled():
+    agent = twotarget.agent("ucb(3)")
+    assert [agent.select() for _ in range(4)] == [0, 1, 2, 0]
+    agent.cancel(0)
+    agent.cancel(np.int64(2))
+    assert agent.state()["record"]["waiting"] == [1, 0]
+    for arm in (2, 7, None, [0]):
+        with pytest.raises(RuntimeError, match="is waiting"):
+            agent.cancel(arm)
+
+
+def test_results_in_any_order_cost_the_same_work():
+    """A search through the waiting pulls would compare the arm with nearly all of them."""
+
+    class Counted(int):
+        comparisons, __hash__ = 0, int.__hash__
+
+        def __eq__(self, other):
+            Counted.comparisons += 1
+            return int(self) == other
+
+    agent = twotarget.agent("ucb(20)")
+    for arm in sorted((agent.select() for _ in range(4000)), reverse=True):
+        agent.update(1, arm=Counted(arm))
+    assert agent.state()["record"]["successes"] == [200] * 20
+    assert Counted.comparisons < 3 * 4000
+
+
+@pytest.mark.parametrize("policy", ["my-ucb", "three-target", "rising-run", "growing-patience"])
+def test_an_agent_of_a_users_policy_pickles_with_its_code(policy, monkeypatch):
+    built_in = dict(POLICIES)
+    agent = twotarget.agent(policy, 300, plugin=PLUGIN)
+    arms_played(agent, "0110" * 9)
+    saved = pickle.dumps(agent)
+    monkeypatch.setattr(POLICIES, "_entries", built_in)
+    assert arms_played(pickle.loads(saved), "100" * 50) == arms_played(agent, "100" * 50)
+    assert policy not in POLICIES
+
+
+def test_a_pickle_names_no_class_of_ours():
+    names = {arg for _, arg, _ in pickletools.genops(pickle.dumps(twotarget.agent("ucb", 99)))}
+    assert [name for name in names if str(name).startswith("twotarget.")] == ["twotarget.pickles"]
+
+
+def test_ucb_air_goes_on_adding_arms():
+    agent = twotarget.agent("ucb-air")
+    arms_played(agent, "10" * 2500)
+    assert len(agent.state()["record"]["failures"]) == 71  # ⌈√5000⌉
 
 
 def test_a_schedule_keeps_its_arm_through_a_batch_and_reads_the_results_in_order():
@@ -134,7 +208,7 @@ def test_a_seed_repeats_a_random_agent():
     assert len({arms_played(agent, "10" * 50) for agent in agents}) == 4
 
 
-@pytest.mark.parametrize("reward", [2, -1, 0.5, "1", None, float("nan"), [1], np.ones(1)])
+@pytest.mark.parametrize("reward", [2, -1, 0.5, "1", None, float("nan"), pd.NA, [1], np.ones(1)])
 def test_a_bad_reward_is_refused_and_changes_nothing(reward):
     agent = twotarget.agent("k-failure", 10)
     agent.select()

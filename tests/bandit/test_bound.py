@@ -5,9 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import twotarget
-from tests.bandit.test_contract import PLAYABLE
-from tests.bandit.test_reference import rows, run
-from tests.support import assert_row
+from tests.support import PLAYABLE, assert_row, reference_rows, rows_of
 from twotarget.bandit.reservoirs import beta, discrete, scipy, uniform
 from twotarget.bandit.tuning import ratio
 
@@ -19,15 +17,15 @@ reservoirs = st.one_of(
 )
 
 
-@pytest.mark.parametrize("known", rows("bound.csv"))
+@pytest.mark.parametrize("known", reference_rows("bound.csv"))
 def test_reference_figures(known):
-    [row] = run(reservoir=known.reservoir, policy="bound", horizons=known.horizon)
+    [row] = rows_of(reservoir=known.reservoir, policy="bound", horizons=known.horizon)
     assert row.method == "exact"
     assert_row(row, known.regret)
 
 
 def test_quadrature_is_exact_too():
-    closed, general = run(reservoir="beta(2,3),scipy(beta,2,3)", policy="bound", horizons=3000)
+    closed, general = rows_of(reservoir="beta(2,3),scipy(beta,2,3)", policy="bound", horizons=3000)
     assert_row(general, closed.regret)
 
 
@@ -43,7 +41,7 @@ def test_long_stages_err_downwards_and_not_by_much(reservoir, monkeypatch):
 
 
 def test_a_row_is_called_exact_only_where_it_is():
-    short, long, longest = run(policy="bound", horizons=[2e4, 1e6, 1e12])
+    short, long, longest = rows_of(policy="bound", horizons=[2e4, 1e6, 1e12])
     assert (short.method, long.method) == ("exact", "approximate")
     assert 1473.32 / 1.012 < long.regret < 1456.9
     assert 1 < longest.regret / longest.lower_bound < 1.002
@@ -52,7 +50,7 @@ def test_a_row_is_called_exact_only_where_it_is():
 @settings(max_examples=20)
 @given(reservoirs, st.sampled_from([1, 2, 17, 400, 3000]))
 def test_neither_optimal_nor_a_schedule_is_below_it(reservoir, horizon):
-    least, *others = run(reservoir=reservoir, policy="bound,optimal,tuned", horizons=horizon)
+    least, *others = rows_of(reservoir=reservoir, policy="bound,optimal,tuned", horizons=horizon)
     assert all(least.regret <= row.regret * (1 + 1e-8) + 1e-12 for row in others)
 
 
@@ -65,11 +63,11 @@ def test_neither_optimal_nor_a_schedule_is_below_it(reservoir, horizon):
 def test_no_policy_is_below_it_in_any_world(reservoir, policy, world):
     tail = {"alpha": 1, "beta": 1} if policy in ("single-target", "cbt", "ucb-air") else {}
     policies = ["bound", {"name": policy, **tail}]
-    least, row = run(reservoir=reservoir, policy=policies, horizons=60, replicates=300, **world)
+    least, row = rows_of(reservoir=reservoir, policy=policies, horizons=60, replicates=300, **world)
     allowed = 1e-9 if row.method == "exact" else 4 * row.stderr + 1e-9
     assert row.successes <= least.successes + allowed
 
 
 def test_it_does_not_hold_for_arms_that_are_not_independent():
     with pytest.raises(twotarget.InputError, match="independent"):
-        run(reservoir="discrete([0.2,0.9])", supply="all", policy="bound", horizons=9)
+        rows_of(reservoir="discrete([0.2,0.9])", supply="all", policy="bound", horizons=9)

@@ -1,16 +1,25 @@
 """What holds for every registered policy, on every kind of reservoir."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import twotarget
-from tests.support import assert_row, assert_same_mean, by_agent, by_engine, write
+from tests.support import (
+    CALLS,
+    PLAYABLE,
+    assert_row,
+    assert_same_mean,
+    by_agent,
+    by_engine,
+    rule_of,
+    write,
+)
 from twotarget.bandit.policies import POLICIES
 from twotarget.bandit.reservoirs import beta, discrete
 from twotarget.bandit.world import World
 
-CALLS = ["schedule([1,4,9])" if name == "schedule" else name for name in POLICIES]
-PLAYABLE = [call for call in CALLS if call not in ("optimal", "bound")]
 WORLDS = {
     "plain": World(beta(2, 1.5)),
     "few arms": World(beta(1, 3), supply=4),
@@ -59,7 +68,7 @@ def test_every_policy_runs_on_every_reservoir(policy, kind):
 @pytest.mark.parametrize("kind", WORLDS)
 def test_every_engine_has_the_law_of_its_rules_agent(policy, kind):
     world, times = WORLDS[kind], [10, 60]
-    rule = twotarget.agent(policy, 60, "beta(2,1.5)", supply=world.supply, batch=world.batch).rule
+    rule = rule_of(policy, 60, replace(world, reservoir=beta(2, 1.5)))
     theirs = by_agent(rule, world, times, 150)
     for shared in (False, True):
         ours = by_engine(rule, world, times, 2000, shared)
@@ -71,7 +80,7 @@ def test_every_engine_has_the_law_of_its_rules_agent(policy, kind):
 @pytest.mark.parametrize("kind", ["few arms", "batches"])
 def test_one_set_of_runs_serves_all_the_times_whichever_are_asked_for(policy, kind):
     world = WORLDS[kind]
-    rule = twotarget.agent(policy, 300, supply=world.supply, batch=world.batch).rule
+    rule = rule_of(policy, 300, replace(world, reservoir=beta(1, 1)))
     runs = by_engine(rule, world, range(1, 301), 20, shared=True)
     assert (by_engine(rule, world, [200, 9], 20, shared=True) == runs[[199, 8]]).all()
     # Realised regret rises by 1 − floor at a failure, and falls by the floor at a success.

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 import twotarget
 from tests.support import assert_mean, assert_same_mean, by_agent, by_engine
-from twotarget.bandit.anytime import Anytime, first_outgrown, second_outgrown
 from twotarget.bandit.exact import renewal
 from twotarget.bandit.exact.routes import MAX_RENEWAL_HORIZON, Exact
 from twotarget.bandit.policies.two_target import two_target
+from twotarget.bandit.policies.two_target_anytime import Anytime, time_of_root
 from twotarget.bandit.reservoirs import beta, discrete, scipy, uniform
 from twotarget.bandit.rules.schedule import Schedule
 from twotarget.bandit.simulate import screen
@@ -161,6 +161,7 @@ def test_anytime_simulation_matches_the_agent(a, b, m, horizon):
 @given(shapes, shapes, st.integers(2, 9), st.integers(0, 200))
 def test_outgrown_times_invert_the_targets(a, b, m, successes):
     rule = Anytime(beta(a, b).tail, m)
-    for which, outgrown in enumerate((first_outgrown, second_outgrown)):
-        if (time := int(outgrown(rule.data(0), successes))) < 10**10:
+    log_scale = math.log(rule.tail.beta / rule.tail.alpha)
+    for which, (root, degree) in enumerate([(successes + 1, b + 2), ((successes + 1) / m, b + 1)]):
+        if (time := time_of_root(root, degree, log_scale)) < 10**10:
             assert rule.targets(time - 1)[which] <= successes < rule.targets(time)[which]

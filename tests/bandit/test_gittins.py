@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import brentq
 
 import twotarget
-from tests.bandit.test_reference import run
+from tests.support import rows_of
 from twotarget.bandit.reservoirs import beta
 from twotarget.bandit.rules.gittins import index
 from twotarget.bandit.tuning.indices import tables
@@ -38,18 +38,18 @@ def test_the_tables_hold_the_gittins_index(a, b, rung):
 
 
 def test_with_few_arms_and_with_many():
-    few, many = run(policy="gittins", horizons=1000, supply=[10, 100], replicates=20_000)
+    few, many = rows_of(policy="gittins", horizons=1000, supply=[10, 100], replicates=20_000)
     assert few.regret <= 15.5
     assert many.regret <= 40.3
 
 
 def test_with_an_endless_supply_it_matches_optimal():
-    ours, least = run(policy="gittins,optimal", horizons=1000, replicates=10_000)
+    ours, least = rows_of(policy="gittins,optimal", horizons=1000, replicates=10_000)
     assert ours.ci_low < 1.01 * least.regret
 
 
 def test_in_batches_a_larger_supply_never_does_harm():
-    rows = run(policy="gittins", horizons=2000, batch=200, supply=[5, 30, 2000], replicates=300)
+    rows = rows_of(policy="gittins", horizons=2000, batch=200, supply=[5, 30, 2000], replicates=300)
     assert rows[-1].arms < 150
     for fewer, more in pairwise(rows):
         assert more.successes > fewer.successes - 4 * np.hypot(fewer.stderr, more.stderr)

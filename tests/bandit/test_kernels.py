@@ -17,14 +17,12 @@ from twotarget.bandit.policies.thompson import Thompson
 from twotarget.bandit.reservoirs import beta, discrete, uniform
 from twotarget.bandit.rules.player import NEVER
 from twotarget.bandit.rules.users_class import UsersClass
-from twotarget.bandit.simulate import strides
-from twotarget.bandit.simulate.engine import FAILURES
 from twotarget.bandit.simulate.greedy_start import FromFirstSuccess
 from twotarget.bandit.simulate.looping import InLoop
-from twotarget.bandit.simulate.run import Log
+from twotarget.bandit.simulate.run import FAILURES, Log
+from twotarget.bandit.simulate.sampling import Jump, failures_by
 from twotarget.bandit.simulate.scan import Scanning
-from twotarget.bandit.simulate.streams import stream as start
-from twotarget.bandit.simulate.streams import streams
+from twotarget.bandit.simulate.streams import begin_stream, streams
 from twotarget.bandit.world import World
 
 PLAIN = {"ucb": baselines.ucb, "kl-ucb": baselines.kl_ucb, "ucb-f": baselines.ucb_f}
@@ -43,13 +41,15 @@ def luck(runs=1):
 
 def stream():
     """A generator of its own, in the state in which a kernel's first run finds its."""
-    return start(luck(), 0)
+    begin_stream(own := luck(), 0)
+    return own.rng
 
 
 def test_each_run_starts_its_own_stream_whatever_came_before():
     many = luck(3)
     many.rng.integers(9, size=3, dtype=np.uint32)
-    state = start(many, 2).bit_generator.state
+    begin_stream(many, 2)
+    state = many.rng.bit_generator.state
     assert state["state"]["state"].tolist() == many.seeds[2].tolist()
     assert not state["has_uint32"]
 
@@ -109,9 +109,9 @@ def test_thompson_by_thinning_has_the_same_law(pool, prior, batch):
     ("pulls", "lost", "time"), [(9, 4, 3), (1000, 37, 611), (10**6, 7 * 10**5, 12)]
 )
 def test_failures_within_a_jump_lie_at_random(pulls, lost, time):
-    with np.errstate(over="ignore"):
-        found = [strides._failures_by(5 + time, 5, 5 + pulls, lost, seed) for seed in range(300)]
-        path = [strides._failures_by(5 + t, 5, 5 + pulls, lost, 1) for t in range(10)]
+    played = Jump(pulls, lost, pulls, lost)
+    found = [failures_by(5 + time, 5, played, seed) for seed in range(300)]
+    path = [failures_by(5 + t, 5, played, 1) for t in range(10)]
     assert_same_law(found, stream().hypergeometric(lost, pulls - lost, time, 10_000))
     assert set(np.diff(path)) <= {0, 1}
 

@@ -6,12 +6,7 @@ import numpy as np
 import pytest
 
 import twotarget
-from tests.bandit.test_agents import arms_played, in_batches, through_json
-from tests.support import assert_row, refusal, write
-
-
-def run(**config):
-    return list(twotarget.run(config, jobs=1, quiet=True).itertuples())
+from tests.support import arms_played, assert_row, in_batches, refusal, rows_of, through_json, write
 
 
 def bonus(pulls, time, c):
@@ -88,23 +83,25 @@ WORLDS = [{}, {"supply": 4}, {"batch": 5}, {"supply": 8, "batch": 3}]
     ],
 )
 def test_a_users_policy_has_the_law_of_its_twin(mine, twin, world):
-    ours, theirs = run(policy=[mine, twin], horizons=90, method="simulate", **world)
+    ours, theirs = rows_of(policy=[mine, twin], horizons=90, method="simulate", **world)
     assert_row(ours, theirs.regret, theirs.stderr)
     assert ours.arms == pytest.approx(theirs.arms, rel=0.05)
 
 
 @pytest.mark.parametrize("world", [{}, {"supply": 3}], ids=str)
 def test_a_class_with_streak_has_the_law_of_its_twin(world):
-    rows = run(policy=["second-failure", "k-failure(2)"], horizons=[1, 7, 200], **world)
+    rows = rows_of(policy=["second-failure", "k-failure(2)"], horizons=[1, 7, 200], **world)
     for ours, theirs in zip(rows[:3], rows[3:], strict=True):
         assert_row(ours, theirs.regret, np.nan_to_num(theirs.stderr))
 
 
 def test_a_class_that_takes_arm_plays_in_batches():
-    ours, theirs = run(policy=["late-ucb", "ucb"], horizons=60, supply=5, batch=7, replicates=400)
+    ours, theirs = rows_of(
+        policy=["late-ucb", "ucb"], horizons=60, supply=5, batch=7, replicates=400
+    )
     assert_row(ours, theirs.regret, theirs.stderr)
     with pytest.raises(twotarget.InputError, match=r"batches.*update\(self, reward, arm\)"):
-        run(policy="second-failure", horizons=60, batch=7)
+        rows_of(policy="second-failure", horizons=60, batch=7)
 
 
 @pytest.mark.parametrize(
@@ -144,7 +141,7 @@ def test_a_class_that_has_changed_is_not_restored():
 
 def test_an_index_gets_a_seeded_rng():
     twotarget.index("roam")(lambda rng: rng.random())
-    [row] = run(policy="roam", reservoir="discrete([0.2,0.8])", supply="all", horizons=100)
+    [row] = rows_of(policy="roam", reservoir="discrete([0.2,0.8])", supply="all", horizons=100)
     assert_row(row, 30)
     assert row.stderr == pytest.approx(0.6 * math.sqrt(98 / 4 / 1000), rel=0.1)
 
@@ -153,10 +150,10 @@ def test_an_index_sees_a_global_as_it_is_now_and_may_not_be_nan():
     scope = {"__name__": "notebook", "SIGN": 1.0}
     twotarget.index("signed")(eval("lambda successes, pulls: SIGN * successes / pulls", scope))
     config = {"policy": "signed", "reservoir": "discrete([0,1])", "supply": "all", "horizons": 10}
-    assert run(**config)[0].regret == 1
+    assert rows_of(**config)[0].regret == 1
     scope["SIGN"] = math.nan
     with pytest.raises(twotarget.RunError, match="not a number at pull 3"):
-        run(**config)
+        rows_of(**config)
 
 
 @pytest.mark.parametrize(

@@ -2,27 +2,15 @@
 
 import math
 
-import pandas as pd
 import pytest
 
 import twotarget
-from tests.support import REFERENCE, assert_row
+from tests.support import assert_row, reference_rows, rows_of
 
 
-def rows(name):
-    table = pd.read_csv(REFERENCE / name)
-    return [
-        pytest.param(r, id=f"{r.reservoir[:12]}-{r.policy}-{r.horizon}") for r in table.itertuples()
-    ]
-
-
-def run(**config):
-    return list(twotarget.run(config, jobs=1, quiet=True).itertuples())
-
-
-@pytest.mark.parametrize("known", rows("regret.csv"))
+@pytest.mark.parametrize("known", reference_rows("regret.csv"))
 def test_exact_figures_hold_by_every_method(known):
-    found = run(
+    found = rows_of(
         reservoir=known.reservoir,
         policy=known.policy,
         m=None if math.isnan(known.m) else known.m,
@@ -38,10 +26,10 @@ def test_exact_figures_hold_by_every_method(known):
         assert_row(row, known.regret)
 
 
-@pytest.mark.parametrize("known", rows("simulated.csv"))
+@pytest.mark.parametrize("known", reference_rows("simulated.csv"))
 def test_policies_that_return_to_old_arms(known):
     replicates = 2_000_000 // known.horizon
-    [row] = run(
+    [row] = rows_of(
         reservoir=known.reservoir,
         policy=known.policy,
         horizons=known.horizon,
@@ -50,16 +38,16 @@ def test_policies_that_return_to_old_arms(known):
     assert_row(row, known.regret, known.stderr)
 
 
-@pytest.mark.parametrize("known", rows("worlds.csv"))
+@pytest.mark.parametrize("known", reference_rows("worlds.csv"))
 def test_finite_supplies_and_batches(known):
     world = {"reservoir": known.reservoir, "supply": known.supply, "batch": known.batch}
-    [row] = run(**world, policy=known.policy, horizons=known.horizon, replicates=3000)
+    [row] = rows_of(**world, policy=known.policy, horizons=known.horizon, replicates=3000)
     assert_row(row, known.regret, known.stderr)
 
 
 @pytest.mark.parametrize("m", [2, 3, 5, 10, 30])
 def test_two_target_stays_under_the_papers_proposition_1(m):
-    for row in run(m=m, horizons=[n for n in (10, 100, 1000, 1e5, 1e14) if n >= m * m / 2]):
+    for row in rows_of(m=m, horizons=[n for n in (10, 100, 1000, 1e5, 1e14) if n >= m * m / 2]):
         l1, l2 = (
             twotarget.floor_root(row.horizon / 2, 3),
             twotarget.floor_root(row.horizon / 2, 2, m),
@@ -70,7 +58,7 @@ def test_two_target_stays_under_the_papers_proposition_1(m):
 
 
 def test_simulated_means_carry_no_reward_noise():
-    exact, simulated = run(
+    exact, simulated = rows_of(
         reservoir="discrete([0.6,0.3])", policy="tuned", horizons=1e6, method="exact,simulate"
     )
     assert simulated.ci_high - simulated.regret < 0.2 * exact.regret
@@ -79,16 +67,16 @@ def test_simulated_means_carry_no_reward_noise():
 
 
 def test_a_pools_luck_is_computed_rather_than_sampled():
-    [row] = run(reservoir="discrete([0.5,1])", policy="greedy(arms=12)", horizons=1e6)
+    [row] = rows_of(reservoir="discrete([0.5,1])", policy="greedy(arms=12)", horizons=1e6)
     assert 0.5e6 / 4096 < row.ci_low < row.ci_high < 0.5e6 / 4096 + 5
 
 
 def test_greedy_does_not_stick_to_its_first_arm():
-    few, none = run(
+    few, none = rows_of(
         reservoir=["discrete([0,0.05])", "discrete([0])"], policy="greedy(arms=10)", horizons=2000
     )
     assert few.ci_high < 3
-    [endless] = run(reservoir="discrete([0])", policy="greedy(arms=10)", horizons=1e12)
+    [endless] = rows_of(reservoir="discrete([0])", policy="greedy(arms=10)", horizons=1e12)
     assert none.regret == endless.regret == 0
 
 
@@ -104,9 +92,9 @@ def test_floors_stay_true_beyond_a_floats_digits():
 
 def test_a_tail_far_below_one():
     config = {"reservoir": "beta(1,0.05)", "m": 20, "replicates": 200_000}
-    for row in run(horizons=1e6, method=["exact", "simulate"], **config):
+    for row in rows_of(horizons=1e6, method=["exact", "simulate"], **config):
         assert_row(row, 5.2810225)
-    [row] = run(horizons=1e9, **config)
+    [row] = rows_of(horizons=1e9, **config)
     assert row.method == "simulate"
     assert_row(row, 10.4, stderr=0.05 / 4)  # The figure is known to one decimal place.
 
@@ -114,49 +102,55 @@ def test_a_tail_far_below_one():
 @pytest.mark.parametrize(("mean", "failure_rate"), [(1, 0), (0, 1)])
 def test_arms_that_never_fail_or_never_succeed(mean, failure_rate):
     reservoir = {"name": "discrete", "means": [mean]}
-    for row in run(reservoir=reservoir, policy="k-failure", horizons=1000, method="exact,simulate"):
+    for row in rows_of(
+        reservoir=reservoir, policy="k-failure", horizons=1000, method="exact,simulate"
+    ):
         assert (row.regret, row.failure_rate) == (0, failure_rate)
         assert row.arms == pytest.approx(1000 if failure_rate else 1)
 
 
 def test_kl_ucb_on_certain_arms():
-    [row] = run(reservoir="discrete([0,1])", policy="kl-ucb(arms=20)", horizons=500)
+    [row] = rows_of(reservoir="discrete([0,1])", policy="kl-ucb(arms=20)", horizons=500)
     assert_row(row, 10)  # Each bad arm is pulled once.
 
 
 def test_a_pool_larger_than_the_horizon():
-    [row] = run(policy="greedy(arms=50)", horizons=10, replicates=5000)
+    [row] = rows_of(policy="greedy(arms=50)", horizons=10, replicates=5000)
     assert_row(row, 5)
     assert row.arms == 10
 
 
 def test_one_replicate_has_no_interval():
-    [row] = run(horizons=100, method="simulate", replicates=1)
+    [row] = rows_of(horizons=100, method="simulate", replicates=1)
     assert all(map(math.isnan, (row.stderr, row.ci_low, row.ci_high)))
 
 
 @pytest.mark.parametrize("reservoir", ["uniform", "beta(1,2)", "beta(2,0.5)", "uniform(0.5,1)"])
 def test_scaled_regret_tends_to_the_limit_column(reservoir):
-    for row in run(reservoir=reservoir, policy="two-target,single-target", m=[2, 5], horizons=1e18):
+    for row in rows_of(
+        reservoir=reservoir, policy="two-target,single-target", m=[2, 5], horizons=1e18
+    ):
         assert row.scaled_regret == pytest.approx(row.limit, rel=0.01)
         assert row.regret > row.lower_bound
 
 
 def test_limits_on_uniform_are_the_papers():
-    two, single, anytime = run(policy="two-target,single-target,two-target-anytime", horizons=50)
+    two, single, anytime = rows_of(
+        policy="two-target,single-target,two-target-anytime", horizons=50
+    )
     assert (two.limit, single.limit, anytime.limit) == pytest.approx((2**0.5 * 7 / 6, 2, 7 / 3))
     assert two.lower_bound == pytest.approx(10)
 
 
 def test_the_anytime_limit_holds_on_another_tail():
-    [row] = run(
+    [row] = rows_of(
         reservoir="beta(2,0.5)", policy="two-target-anytime", horizons=1e11, replicates=3000
     )
     assert row.scaled_regret == pytest.approx(row.limit, rel=0.05)
 
 
 def test_a_wrong_prior_costs_regret_and_has_no_limit():
-    right, wrong = run(policy=["two-target", "two-target(alpha=20)"], horizons=1e6)
+    right, wrong = rows_of(policy=["two-target", "two-target(alpha=20)"], horizons=1e6)
     assert wrong.regret > right.regret
     assert math.isnan(wrong.limit)
     assert wrong.lower_bound == right.lower_bound

@@ -8,8 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import twotarget
-from tests.bandit.test_agents import arms_played
-from tests.support import ROOT, assert_row, by_engine, table
+from tests.support import ROOT, arms_played, assert_row, by_engine, table
 from twotarget.bandit.policies import optimal
 from twotarget.bandit.reservoirs import beta, discrete, uniform
 from twotarget.bandit.rules.effort import outlook
@@ -127,7 +126,7 @@ def test_tuned_anytime_prints_the_schedules_that_its_agent_comes_to():
     printed = table("targets --policy tuned-anytime --reservoir beta(2,9) --horizons 50,5000")
     agent = twotarget.agent("tuned-anytime", reservoir="beta(2,9)")
     for time, rows in printed.groupby("horizon"):
-        arms_played(agent, "1" * (time - agent.record.time))
+        arms_played(agent, "1" * (time - agent.state()["record"]["time"]))
         assert agent.targets == dict(zip(rows.failure, rows.target, strict=True))
     assert printed.groupby("horizon").target.max().diff().iloc[-1] > 100
 

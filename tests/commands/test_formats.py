@@ -73,7 +73,7 @@ def test_format_1_gains_its_exponents_and_anytime_limits():
 def test_a_format_1_manifest_is_the_same_experiment():
     shutil.copytree(FORMAT_1, "old")
     cli("run old/bandit.yaml --no-plot -o old/bandit.csv")
-    assert json.loads(Path("old/bandit.json").read_text())["format_version"] == 2
+    assert json.loads(Path("old/bandit.json").read_text())["format_version"] == 3
     assert not Path("old/previous").exists()
 
 

@@ -37,11 +37,11 @@ def test_the_manifest_repeats_the_run():
     flags = "--reservoir scipy(triang,0.5) --policy '[{name: two-target, m: 4, label: A}, ucb]'"
     cli(f"run {flags} --horizons 50 --seed 9 --precision 0.1 --no-plot")
     manifest = json.loads(Path("results/run.json").read_text())
-    assert (manifest["format_version"], manifest["seed"]) == (2, 9)
+    assert (manifest["format_version"], manifest["seed"]) == (3, 9)
     assert manifest["findings"][0]["tail"] == {"alpha": 2, "beta": 2}
     assert {"twotarget", "numpy", "python"} <= set(manifest["versions"])
     assert cli("run results/run.json -o -").stdout == Path("results/run.csv").read_text()
-    write("new.json", json.dumps(manifest | {"format_version": 3}))
+    write("new.json", json.dumps(manifest | {"format_version": 4}))
     assert "newer twotarget" in refusal("run new.json")
 
 

@@ -18,12 +18,10 @@ from twotarget.bandit.rules.effort import prospects
 from twotarget.bandit.rules.schedule import Schedule, Scheduled
 from twotarget.bandit.simulate.engine import Effort, Engine
 from twotarget.bandit.simulate.greedy_start import FromFirstSuccess
-from twotarget.bandit.simulate.interpreted import InPython
 from twotarget.bandit.simulate.looping import InLoop
+from twotarget.bandit.simulate.python import InPython
 from twotarget.bandit.simulate.scan import Scanning
-from twotarget.bandit.simulate.screened import ByScreens
-from twotarget.bandit.simulate.stages import ByStages
-from twotarget.bandit.simulate.visits import ByVisits
+from twotarget.bandit.simulate.screening import Screening
 from twotarget.bandit.tuning.ratio import rough_bound
 from twotarget.bandit.world import World
 from twotarget.job import Estimate, Job, Method, Preparation
@@ -35,11 +33,8 @@ from twotarget.limits import (
     too_many_draws,
 )
 
-ENGINES: tuple[type[Engine[Any]], ...] = (
-    *(ByScreens, ByStages, ByVisits),
-    *(InPython, Scanning, FromFirstSuccess, InLoop),
-)
-"""For each kind of rule, the shortcuts come first, and the last serves every world."""
+ENGINES: tuple[type[Engine[Any]], ...] = (Screening, InPython, Scanning, FromFirstSuccess, InLoop)
+"""The first that serves a rule and a world is used. The loop serves all that are left."""
 
 RANGE_SECONDS = 0.2
 

@@ -5,7 +5,6 @@ in Python and a simulation in machine code. A kernel may also call the methods o
 which is how one loop is handed many rules: numba compiles the loop once for each type of tuple.
 """
 
-import hashlib
 import inspect
 import sys
 from collections.abc import Callable, Iterable
@@ -22,26 +21,28 @@ NUMBA_KNOWS = {"numba", "numpy", *sys.stdlib_module_names}
 _inlined: set[Callable[..., Any]] = set()
 _registered: set[Callable[..., Any]] = set()
 _new_methods: list[FunctionType] = []
-_machine_code: dict[tuple[str, ...], Callable[..., Any]] = {}
 
 
 def compiled(kernel: Function, makes_arrays: bool = True) -> Function:
     """Compile on the first call, and keep the machine code for later processes."""
 
+    @cache
+    def dispatcher() -> Callable[..., Any]:
+        import numba
+
+        from twotarget.compiled.disk import keep_on_disk
+
+        _register([kernel])
+        # Without the GIL, the main thread can answer Ctrl-C while a kernel runs.
+        options: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True, "_nrt": makes_arrays}
+        return keep_on_disk(numba.njit(error_model="numpy", **options)(kernel))
+
     @wraps(kernel)
     def call(*arguments: Any) -> Any:
-        count = 0
-        while isinstance(arguments[count], FunctionType):
-            count += 1
-        functions = (kernel, *arguments[:count])
-        # By name, since a function that is sent to a worker is a new object every time.
-        names = tuple(f"{function.__module__}.{function.__qualname__}" for function in functions)
-        if names not in _machine_code:
-            _machine_code[names] = _compile(names, makes_arrays, *functions)
         while _new_methods:
             method = _new_methods.pop()
             _register_method(method.__name__, len(inspect.signature(method).parameters))
-        return _machine_code[names](*arguments[count:])
+        return dispatcher()(*arguments)
 
     return cast(Function, call)
 
@@ -71,48 +72,12 @@ def with_methods(kind: Class) -> Class:
     return kind
 
 
-def _compile(
-    names: tuple[str, ...], makes_arrays: bool, kernel: Any, *functions: Any
-) -> Callable[..., Any]:
-    import numba
-
-    from twotarget.compiled.disk import keep_on_disk
-
-    _inlined.update(functions)
-    reached = _reachable([kernel, *functions], set())
-    _register([kernel, *functions])
-
-    # numba takes a function as a constant, but not a tuple of them.
-    first, second, third, *_ = *functions, None, None, None
-    entry = [
-        kernel,
-        lambda *rest: kernel(first, *rest),
-        lambda *rest: kernel(first, second, *rest),
-        lambda *rest: kernel(first, second, third, *rest),
-    ][len(functions)]
-    if functions:
-        digest = hashlib.sha256(repr(names).encode()).hexdigest()
-        entry.__qualname__ = f"{kernel.__name__}_{digest[:16]}"
-
-    # Without the GIL, the main thread can answer Ctrl-C while a kernel runs.
-    options: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True, "_nrt": makes_arrays}
-    dispatcher = numba.njit(error_model="numpy", **options)(entry)
-    if all(map(_is_ours, reached)):
-        keep_on_disk(dispatcher)
-    return dispatcher
-
-
-def _is_ours(function: Any) -> bool:
-    return str(function.__module__).startswith("twotarget.")
-
-
 def _register(functions: Iterable[Any]) -> None:
     """Let numba compile these functions, and those that they call, wherever it meets them."""
     from numba.extending import register_jitable
 
     for function in _reachable(functions, set()) - _registered:
-        inline = function in _inlined or not _is_ours(function)
-        register_jitable(**_options(inline))(function)
+        register_jitable(**_options(inline=function in _inlined))(function)
         _registered.add(function)
 
 

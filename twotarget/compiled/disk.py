@@ -16,11 +16,12 @@ from numba.core.serialize import dumps
 from twotarget.versions import source_digest, versions
 
 
-def keep_on_disk(dispatcher: Any) -> None:
+def keep_on_disk(dispatcher: Any) -> Any:
     """Under `NUMBA_DISABLE_JIT` the dispatcher is a plain function, and has nothing to keep."""
-    if hasattr(dispatcher, "py_func"):
+    if hasattr(dispatcher, "py_func") and dispatcher.__module__.startswith("twotarget."):
         with suppress(RuntimeError):  # No folder is writable.
             dispatcher._cache = _CheckedCache(dispatcher.py_func)
+    return dispatcher
 
 
 class _CheckedCache(FunctionCache):

@@ -16,11 +16,14 @@ def records(kind: type[Kind], count: int) -> Sequence[Kind]:
 
 def packed(value: Kind) -> Kind:
     """A copy that a kernel can take: each dataclass is a record, within named tuples too."""
-    if is_dataclass(value) and not isinstance(value, type):
-        return np.array([astuple(value)], _layout(type(value)))[0]
-    if isinstance(value, tuple) and hasattr(value, "_make"):
-        return value._make(map(packed, value))
-    return value
+    copies: dict[int, Any] = {}  # What two tuples shared, they still do.
+
+    def pack(part: Any) -> Any:
+        if is_dataclass(part) and not isinstance(part, type):
+            return copies.setdefault(id(part), np.array([astuple(part)], _layout(type(part)))[0])
+        return part._make(map(pack, part)) if hasattr(part, "_make") else part
+
+    return pack(value)
 
 
 def _layout(kind: Any) -> np.dtype[Any]:

@@ -23,7 +23,7 @@ from twotarget.errors import InputError, located, users_code
 from twotarget.plan.problem import Subject, joined_label, within
 from twotarget.plan.reservoirs import RESERVOIRS
 from twotarget.plan.schedules import read_schedule
-from twotarget.registry import Entry
+from twotarget.registry import Entry, Registry
 
 Columns = dict[str, object]
 
@@ -32,7 +32,7 @@ REHEARSAL = 8
 
 
 class BanditProblem:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, policies: Registry[Policy] = POLICIES) -> None:
         config.forbid("opponent", "only a game has an opponent, and this config names no game")
         self._nodes = nodes = config.nodes
         self.reservoirs = calls.read(config.node("reservoir", "uniform"), RESERVOIRS)
@@ -41,7 +41,7 @@ class BanditProblem:
         inherited = {"m": self.lists["m"]} if "m" in nodes else {}
         policy = config.node("policy", "two-target")
         self.policies = calls.read(
-            policy, POLICIES, inherited=inherited, nested=RESERVOIRS, tunable=True
+            policy, policies, inherited=inherited, nested=RESERVOIRS, tunable=True
         )
         self._built: dict[object, Any] = {}
 

@@ -2,30 +2,36 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from twotarget.arrays import Floats
+from twotarget.arrays import Ints
 from twotarget.bandit.policies.declare import policy
-from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.roots import power
+from twotarget.bandit.rules.base import Work
 from twotarget.bandit.rules.effort import prospects
-from twotarget.bandit.rules.player import NEVER
+from twotarget.bandit.rules.player import NEVER, NEW, REPLACEMENT, Counts, Limit, Now
 from twotarget.bandit.rules.schedule import Schedule
-from twotarget.bandit.rules.walk import Walk
+from twotarget.bandit.rules.tree import MaxTree
+from twotarget.bandit.rules.visits import LEAVE, Tests, Visit, Visiting
 from twotarget.bandit.theory import Tail
+from twotarget.bandit.world import World
+from twotarget.compiled import with_methods
 from twotarget.errors import InputError
-from twotarget.limits import short
+from twotarget.limits import MAX_HORIZON_BY_RUNS, short
 
 MAX_TARGETS = 2 * 10**6
+
+MAX_FAILURES = 2e7
+"""In a run of `empirical-cbt`, where each may leave one more arm to be remembered."""
 
 
 def _confidence(horizon: int) -> float:
     return math.log(math.log(max(horizon, 3)))
 
 
-def _bound(failures: Any, pulls: Any, c: float) -> Any:
+def _bound(failures: Ints | int, pulls: Ints | int, c: float) -> Any:
     """A lower confidence bound on an arm's failure rate."""
     x = failures / pulls
     return np.maximum(x / c, x - c * np.sqrt(x * (1 - x) / pulls))
@@ -51,33 +57,47 @@ def cbt(horizon: int, tail: Tail) -> Schedule:
     return Schedule.of(f, borne - f).within(horizon)
 
 
-@dataclass(frozen=True)
-class EmpiricalCbt(Walk):
+@with_methods
+class LeastBound(NamedTuple):
     """After a failure, the arm of least bound if that is at most failures/n, and else a new one."""
 
     horizon: int
-    max_steps = 2e7  # Each may leave an arm to be remembered.
+    c: float
+    scores: MaxTree
+    """Minus the bound of each arm that has been left, unless no threshold could reach it."""
 
-    def data(self, time: int) -> tuple[int, float]:
-        return self.horizon, _confidence(self.horizon)
+    def start(self, counts: Counts, now: Now) -> None:
+        self.scores.clear()
+        for arm in range(now.tried):
+            if counts.failures[arm]:
+                self.score_arm(counts, arm)
 
-    def steps(self, reservoir: Reservoir, horizon: int) -> float:
-        return prospects(reservoir, horizon)[1]
+    def test(self, successes: int, failures: int, now: Now, just_failed: bool) -> Limit:
+        return LEAVE if just_failed else Limit(1, NEVER)
 
-    @staticmethod
-    def watch(
-        data: Any, notes: Floats, time: int, successes: int, failures: int, spent: bool
-    ) -> tuple[int, int]:
-        return 0 if spent else 1, NEVER
+    def next_arm(self, counts: Counts, now: Now) -> int:
+        has_hope = now.tried > 0 and self.score_arm(counts, now.latest)
+        if -self.scores.top() <= now.failures / self.horizon:
+            return self.scores.leader()[0]
+        return NEW if has_hope else REPLACEMENT
 
-    @staticmethod
-    def rank(data: Any, successes: int, failures: int, best: float) -> float:
-        bound = _bound(failures, successes + failures, data[1])
-        return bound if bound < 1 else math.inf  # No threshold will reach the others.
+    def score_arm(self, counts: Counts, arm: int) -> bool:
+        """Gives whether the arm could ever be played again."""
+        bound = _bound(counts.failures[arm], counts.successes[arm] + counts.failures[arm], self.c)
+        self.scores.set(arm, -bound if bound < 1 else -np.inf)
+        return bound < 1
 
-    @staticmethod
-    def recalls(data: Any, notes: Floats, best: float, time: int, tried: int, lost: int) -> bool:
-        return best <= lost / data[0]
+
+@dataclass(frozen=True)
+class EmpiricalCbt(Visiting):
+    horizon: int
+
+    def tests_for(self, visit: Visit, arms: int, pulls: int) -> Tests:
+        return LeastBound(self.horizon, _confidence(self.horizon), MaxTree.of(arms))
+
+    def work(self, world: World, horizon: int) -> Work:
+        failures = min(prospects(world.reservoir, horizon).failures, horizon)
+        return Work(failures, 40, MAX_HORIZON_BY_RUNS, MAX_FAILURES)
 
 
 @policy("empirical-cbt")

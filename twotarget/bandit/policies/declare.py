@@ -132,7 +132,7 @@ class Policy(Entry):
         """The rule, ready for `reach` pulls. `values` may override the world and the horizon."""
         reservoir = values.get("reservoir", world.reservoir)
         horizon = values.get("horizon", horizon)
-        tail = self._tail(reservoir, values)
+        tail = self.tail(reservoir, values)
         told = {"horizon": horizon, "reservoir": reservoir, "tail": tail}
         told |= {"supply": world.supply, "batch": world.batch}
         if self.pooled:
@@ -178,7 +178,7 @@ class Policy(Entry):
             return self.limit(world.reservoir.tail, **values)
         return None
 
-    def _tail(self, reservoir: Reservoir, values: Values) -> Tail | None:
+    def tail(self, reservoir: Reservoir, values: Values) -> Tail | None:
         stated = {
             k: rational(values[k]) for k in ("alpha", "beta") if k in {*values} & {*self._overrides}
         }

@@ -35,8 +35,8 @@ class Belief:
     successes: float
     results: float
     waiting: float
-    mean: float
-    """Its posterior mean, which only waiting pulls need. It is negative until they do."""
+    posterior_mean: float
+    """Only waiting pulls need it. It is negative until they do."""
 
 
 @with_methods
@@ -57,7 +57,7 @@ class HighestIndex(NamedTuple):
         self.indices.clear()
         for arm in range(now.tried):
             _update(self.beliefs[arm], counts, arm)
-        self.beliefs[NEW].mean = -1.0
+        self.beliefs[NEW].posterior_mean = -1.0
         self.step_down(now)
 
     def choose(self, counts: Counts, now: Now, rng: Generator) -> Choice:
@@ -89,9 +89,12 @@ class HighestIndex(NamedTuple):
         Waiting pulls count at the posterior mean, which leaves that alone and shrinks the bonus.
         """
         waiting = self.waiting_weight * (belief.waiting + pulls)
-        if waiting and belief.mean < 0:
-            belief.mean = index(self.tables, 0, belief.successes, belief.results)
-        successes, results = belief.successes + waiting * belief.mean, belief.results + failures
+        if waiting and belief.posterior_mean < 0:
+            belief.posterior_mean = index(self.tables, 0, belief.successes, belief.results)
+        successes, results = (
+            belief.successes + waiting * belief.posterior_mean,
+            belief.results + failures,
+        )
         return index(self.tables, self.rung.number, successes, results + waiting)
 
     def lead(self, belief: Belief, rival: float, room: int) -> int:
@@ -116,5 +119,5 @@ class HighestIndex(NamedTuple):
 def _update(belief: Belief, counts: Counts, arm: int) -> None:
     successes, results = counts.successes[arm], counts.successes[arm] + counts.failures[arm]
     if not results or results != belief.results or successes != belief.successes:
-        belief.successes, belief.results, belief.mean = successes, results, -1.0
+        belief.successes, belief.results, belief.posterior_mean = successes, results, -1.0
     belief.waiting = counts.pulls[arm] - results

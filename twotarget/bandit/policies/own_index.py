@@ -77,6 +77,11 @@ class IndexOfCounts(NamedTuple):
 class UsersIndex(Pool):
     function: UsersFunction
     of_counts_alone: bool
+    takes_rng: bool
+
+    @property
+    def draws(self) -> bool:  # type: ignore[override]
+        return self.takes_rng
 
     def player(self, arms: int, pulls: int, memory: Memory) -> Player:
         function = self.function.caller()
@@ -108,7 +113,7 @@ class IndexPolicy(CompiledPolicy):
     def _made(self, asked: Values, own: Values, reach: int) -> UsersIndex:
         rng = np.random.default_rng(0)
         function = self.function(asked, own).tried(lambda f: _trial(f, rng), "return one number")
-        return UsersIndex(function, of_counts_alone=not self.asks & {"time", "rng"})
+        return UsersIndex(function, not self.asks & {"time", "rng"}, "rng" in self.asks)
 
 
 def index(name: str) -> Callable[[Factory], Factory]:

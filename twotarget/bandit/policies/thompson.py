@@ -34,7 +34,7 @@ class DrawForAll(NamedTuple):
 @dataclass(frozen=True)
 class Thompson(Pool):
     prior: tuple[float, float]
-    compiles_agent = False
+    compiles_agent, draws = False, True
 
     def player(self, arms: int, pulls: int, memory: Memory) -> Player:
         return DrawForAll(*self.prior)

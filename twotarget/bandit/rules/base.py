@@ -38,12 +38,18 @@ class Rule:
     compiles_agent: ClassVar[bool] = False
     """Whether its agent runs as machine code, since Python would be slow."""
 
+    draws: ClassVar[bool] = False
+    """Whether its choices use the generator."""
+
     def player(self, arms: int, pulls: int, memory: Memory) -> Player:
         """A player with room for so many arms and pulls. `memory` is empty for a new run."""
         raise NotImplementedError
 
     def memory(self, player: Player) -> Memory:
         return {}
+
+    def enlarged(self, player: Player, arms: int, pulls: int) -> Player:
+        return self.player(arms, pulls, self.memory(player))
 
     def simulated_player(self, arms: int, pulls: int) -> Player:
         """A player whose choices have the same law, and which is never saved."""

@@ -1,13 +1,15 @@
 """How an arm fares under a schedule, roughly and at once, for limits and block sizes."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from twotarget.arrays import Floats
 from twotarget.bandit.reservoirs import Reservoir
-from twotarget.bandit.rules.schedule import Schedule
+
+if TYPE_CHECKING:
+    from twotarget.bandit.rules.schedule import Schedule
 
 
 class Outlook(NamedTuple):
@@ -31,7 +33,7 @@ class Outlook(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def outlook(schedule: Schedule, reservoir: Reservoir, horizon: int) -> Outlook:
+def outlook(schedule: "Schedule", reservoir: Reservoir, horizon: int) -> Outlook:
     """Given θ, tests at ages far apart are taken to be independent."""
     from scipy.special import betainc
 

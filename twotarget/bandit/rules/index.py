@@ -1,7 +1,6 @@
 """The highest index, given by a formula of one arm's counts. Ties go to the arm drawn first."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -34,16 +33,17 @@ class Index(Pool):
     def one_run(self) -> bool:  # type: ignore[override]
         return self.growth is None
 
-    @cached_property
-    def arrivals(self) -> Ints:
+    def arrivals(self, arms: int) -> Ints:
         """The pull at which each arm joins the pool."""
-        tried = np.arange(self.arms)
+        tried = np.arange(arms)
         with np.errstate(over="ignore"):  # Rounding must not carry a whole power down by one.
             due = np.floor(tried ** (1 / (self.growth or 1)) * (1 + 1e-14))
         return np.minimum(due, NEVER).astype(np.int64) + 1
 
     def player(self, arms: int, pulls: int, memory: Memory) -> Player:
-        return UnknownArmsFirst.of(Tournament.of(self.formula, self.tangent, arms), self.arrivals)
+        return UnknownArmsFirst.of(
+            Tournament.of(self.formula, self.tangent, arms), self.arrivals(arms)
+        )
 
     def work(self, world: World, horizon: int) -> Work:
         return Work(horizon, 2 * self.nanoseconds + 8 * self.arms.bit_length())

@@ -16,7 +16,7 @@ from twotarget.compiled import with_methods
 @dataclass(frozen=True, kw_only=True)
 class Pool(Rule):
     arms: int = 0
-    """The pool's size, which the policy's declaration fills in."""
+    """The pool's size, which the policy's declaration fills in. With 0, it takes arms endlessly."""
 
     compiles_agent = True
 
@@ -57,7 +57,10 @@ class UnknownArmsFirst(NamedTuple):
                 self.unknown.set(arm, -1.0 * counts.pulls[arm])
 
     def choose(self, counts: Counts, now: Now, rng: Generator) -> Choice:
-        if now.tried < len(self.arrivals) and self.arrivals[now.tried] <= now.time + 1:
+        arriving = now.tried < len(self.arrivals) and self.arrivals[now.tried] <= now.time + 1
+        if (
+            arriving and self.unknown.top() < 0
+        ):  # An arm whose pulls were cancelled has none either.
             return Choice(NEW, self.one_pull)
         if self.unknown.top() > -np.inf:
             return Choice(self.unknown.leader()[0], self.one_pull)

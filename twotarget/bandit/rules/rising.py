@@ -2,17 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from twotarget.arrays import Floats, Ints
-from twotarget.bandit.rules.schedule import Schedule, Scheduled, Stages
-
-REFRESHES = 32
-"""For each doubling of time. With only two, regret shows a sawtooth of 2%."""
+from twotarget.arrays import Floats
+from twotarget.bandit.rules.player import NEVER
+from twotarget.bandit.rules.schedule import REFRESHES, Schedule, Scheduled, Stage, Targets
+from twotarget.bandit.rules.visits import Visit
 
 _TIMES = np.unique(np.ceil(2 ** (np.arange(61 * REFRESHES) / REFRESHES)).astype(np.int64))
+"""When each stage begins."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +20,7 @@ class Rising(Scheduled):
 
     source: Callable[[int], Schedule]
     tests: Floats
-    """Rows of stage, failure and target, for the first so many refreshes."""
+    """Rows of stage, failure and target, for the first so many stages."""
 
     @staticmethod
     def tabulate(source: Callable[[int], Schedule], time: int) -> Floats:
@@ -34,25 +33,24 @@ class Rising(Scheduled):
         return np.hstack(stages).astype(float)
 
     def at(self, time: int) -> Schedule:
-        stages, stage = self.data(time), _stage(time)
-        part = slice(*stages.starts[stage : stage + 2])
-        return Schedule.of(stages.failures[part], stages.targets[part])
+        stage, failures, targets = self.tests
+        now = stage == _stage(time)
+        return (
+            Schedule.of(failures[now], targets[now]) if now.any() else self.source(_refresh(time))
+        )
 
-    def data(self, time: int) -> Stages:
-        if time >= self._stages[0].ends[-1]:  # Only an agent outlives its table.
-            self._stages[0] = _staged(self.tabulate(self.source, 2 * time))
-        return self._stages[0]
-
-    @cached_property
-    def _stages(self) -> list[Stages]:
-        return [_staged(self.tests)]
+    def tests_for(self, visit: Visit, arms: int, pulls: int) -> Targets:
+        covered = _stage(pulls) <= self.tests[0, -1]  # Only an agent outlives the table.
+        tests = self.tests if covered else self.tabulate(self.source, pulls)
+        stage, failures, targets = np.ascontiguousarray(tests, np.int64)
+        firsts = np.searchsorted(stage, np.arange(stage[-1] + 2))
+        ends = np.append(_TIMES[1 : stage[-1] + 1], NEVER)  # A jump may go past the last horizon.
+        return Targets(ends, firsts, failures, targets, Stage())
 
 
 def _stage(time: int) -> int:
     return max(int(np.searchsorted(_TIMES, time, side="right")) - 1, 0)
 
 
-def _staged(tests: Floats) -> Stages:
-    stage, failures, targets = tests.astype(np.int64)
-    starts: Ints = np.searchsorted(stage, np.arange(stage[-1] + 2))
-    return Stages(_TIMES[1 : len(starts)].copy(), starts, failures.copy(), targets.copy())
+def _refresh(time: int) -> int:
+    return int(_TIMES[_stage(time)])

@@ -9,47 +9,73 @@ from typing import NamedTuple
 import numpy as np
 
 from twotarget.arrays import Floats, Ints
-from twotarget.bandit.rules.player import NEVER
-from twotarget.bandit.rules.walk import Walk
+from twotarget.bandit.rules.base import Work
+from twotarget.bandit.rules.effort import outlook
+from twotarget.bandit.rules.player import NEVER, REPLACEMENT, Counts, Limit, Now
+from twotarget.bandit.rules.visits import Visit, Visiting
+from twotarget.bandit.world import World
+from twotarget.compiled import with_methods
 from twotarget.errors import InputError
+from twotarget.limits import MAX_HORIZON_BY_RUNS
 
 ALWAYS = NEVER
 """A target that no arm meets within any horizon."""
 
+REFRESHES = 32
+"""Of a rising schedule, for each doubling of time. With only two, regret has a sawtooth of 2%."""
 
-class Stages(NamedTuple):
-    """Schedules one after another, each in force until the pull at which it `ends`."""
+
+@dataclass
+class Stage:
+    number: int = 0
+
+
+@with_methods
+class Targets(NamedTuple):
+    """Schedules one after another, each in force for one stage of the run."""
 
     ends: Ints
-    starts: Ints
-    """Where each one's tests start among all the failures and targets."""
+    """By stage, the time at which the next one takes over."""
+
+    firsts: Ints
+    """By stage, where its tests begin among all the `failures` and `targets`."""
 
     failures: Ints
     targets: Ints
+    stage: Stage
+
+    def start(self, counts: Counts, now: Now) -> None:
+        self.stage.number = 0
+
+    def test(self, successes: int, failures: int, now: Now, just_failed: bool) -> Limit:
+        """No test can drop the arm before the failure of the first target that it has not met."""
+        while now.results >= self.ends[self.stage.number]:
+            self.stage.number += 1
+        last = self.firsts[self.stage.number + 1]
+        met, unmet = self.firsts[self.stage.number], last
+        while met < unmet:
+            middle = (met + unmet) // 2
+            met, unmet = (middle + 1, unmet) if self.targets[middle] <= successes else (met, middle)
+        fatal = self.failures[unmet] if unmet < last else NEVER
+        return Limit(fatal - failures, self.ends[self.stage.number] - now.results)
+
+    def next_arm(self, counts: Counts, now: Now) -> int:
+        return REPLACEMENT
 
 
-class Scheduled(Walk):
+class Scheduled(Visiting):
     """A rule that holds its arm to a schedule, and never returns to one."""
 
     def at(self, time: int) -> "Schedule":
         """The schedule in force after this pull."""
         raise NotImplementedError
 
-    @staticmethod
-    def watch(
-        data: Stages, notes: Floats, time: int, successes: int, failures: int, spent: bool
-    ) -> tuple[int, int]:
-        """The arm may go on to the failure of the first target that it has not met."""
-        stage = int(notes[0])
-        while time >= data.ends[stage]:
-            notes[0] = stage = stage + 1
-        met, unmet = data.starts[stage], data.starts[stage + 1]
-        while met < unmet:
-            middle = (met + unmet) >> 1
-            passed = data.targets[middle] <= successes
-            met, unmet = (middle + 1, unmet) if passed else (met, middle)
-        fatal = data.failures[unmet] if unmet < data.starts[stage + 1] else NEVER
-        return max(fatal - failures, 0), data.ends[stage]
+    def work(self, world: World, horizon: int) -> Work:
+        """As for the last schedule, in the share of its arms that the world allows."""
+        ahead = outlook(self.at(horizon), world.reservoir, horizon)
+        share = min(ahead.arms, horizon / world.batch, world.supply or math.inf) / ahead.arms
+        steps = share * sum(ahead.beyond(0)) + self.one_run * REFRESHES * math.log2(horizon)
+        return Work(min(steps, horizon) + 3, 30, MAX_HORIZON_BY_RUNS)
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -101,8 +127,9 @@ class Schedule(Scheduled):
     def at(self, time: int) -> "Schedule":
         return self
 
-    def data(self, time: int) -> Stages:
-        return Stages(np.array([NEVER]), np.array([0, len(self)]), self.failures, self.targets)
+    def tests_for(self, visit: Visit, arms: int, pulls: int) -> Targets:
+        ends, firsts = np.array([NEVER]), np.array([0, len(self)])
+        return Targets(ends, firsts, self.failures, self.targets, Stage())
 
     def tests(self) -> dict[int, int]:
         """The target at each failure that has one."""

@@ -10,9 +10,6 @@ from numpy.random import Generator
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.rules.base import Rule
 from twotarget.bandit.rules.player import NEVER
-from twotarget.bandit.simulate.run import ARMS as ARMS
-from twotarget.bandit.simulate.run import FAILURES as FAILURES
-from twotarget.bandit.simulate.run import REGRET as REGRET
 from twotarget.bandit.world import World
 from twotarget.limits import MAX_HORIZON_BY_PULLS, past_limit, too_many_draws
 
@@ -93,7 +90,3 @@ class Engine(Generic[Kind]):
             bests = pools[:, : self.reach].min(axis=1, initial=1)
             parts.append((play(pools, floors), floors, bests))
         return Played(*map(np.concatenate, zip(*parts, strict=True)))
-
-    def end(self, times: Ints) -> int:
-        """Where a kernel may cut a jump short. In shared runs, that would depend on the times."""
-        return 0 if self.shared else int(times[-2])

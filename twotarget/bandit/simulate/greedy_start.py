@@ -54,7 +54,7 @@ def _to_first_success(run: Run, arms: Arms, counts: Counts, log: Log, rng: Gener
             add_arm(run, arms, counts, None, rng)
         add_pulls(arm, 1, int(run.time + 1 < first_success), run, arms, counts)
         if run.time == log.horizons[run.recorded]:
-            record(run, arms, counts, log, 0)
+            record(run, arms.chances, counts.pulls, log, 0)
     for arm in range(run.tried):
         show_results(arm, run, arms, counts)
 

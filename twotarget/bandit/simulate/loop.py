@@ -171,7 +171,7 @@ def _pull(
     if limit is None:
         add_pulls(arm, 1, int(rng.random() < chance), run, arms, counts)
         if run.time == log.horizons[run.recorded]:
-            record(run, arms, counts, log, 0)
+            record(run, arms.chances, counts.pulls, log, 0)
         return
 
     failures, pulls = limit
@@ -183,7 +183,7 @@ def _pull(
         add_pulls(arm, played.pulls, played.failures, run, arms, counts)
         while run.time >= log.horizons[run.recorded]:
             earlier = failures_by(log.horizons[run.recorded], start, played, run.seed)
-            record(run, arms, counts, log, played.failures - earlier)
+            record(run, arms.chances, counts.pulls, log, played.failures - earlier)
         failures, pulls = failures - played.failures, pulls - played.pulls
 
 

@@ -5,6 +5,8 @@ from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.rules.base import Rule
+from twotarget.bandit.rules.fallback import Supply, WithFallback
+from twotarget.bandit.rules.leader import changes_of_lead
 from twotarget.bandit.rules.player import Counts, Player
 from twotarget.bandit.rules.pool import Pool
 from twotarget.bandit.simulate.engine import Effort, Engine, Played
@@ -13,7 +15,7 @@ from twotarget.bandit.simulate.run import Arms, Log, new_runs
 from twotarget.bandit.simulate.streams import Streams, streams
 from twotarget.compiled.records import packed
 from twotarget.errors import RunError
-from twotarget.limits import past_limit, too_many_draws
+from twotarget.limits import MAX_HORIZON_BY_PULLS, MAX_HORIZON_BY_RUNS, past_limit, too_many_draws
 
 FIRST_ROOM = 64
 """The arms that a run of an endless supply has room for at first."""
@@ -28,13 +30,25 @@ class InLoop(Engine[Rule]):
 
     @property
     def reach(self) -> int | None:
-        return self.rule.arms if isinstance(self.rule, Pool) else self.world.supply
+        return (self.rule.arms or None) if isinstance(self.rule, Pool) else self.world.supply
+
+    @property
+    def falls_back(self) -> bool:
+        """Whether the rule may ask for more arms than there are."""
+        return bool(self.world.supply) and not isinstance(self.rule, Pool)
 
     def effort(self, horizon: int) -> Effort:
         work, drawn = self.rule.work(self.world, horizon), self.world.supply or self.reach or 0
-        return Effort(work.steps, 1e-9 * work.nanoseconds * work.steps + (10 + drawn) * ARM_SECONDS)
+        steps = work.steps
+        if self.falls_back:
+            steps += changes_of_lead(drawn, horizon // self.world.batch) / 3
+        return Effort(steps, 1e-9 * work.nanoseconds * steps + (10 + drawn) * ARM_SECONDS)
 
     def obstacle(self, horizon: int) -> str | None:
+        if self.falls_back:  # If no arm is any good, the lead changes at every pull.
+            return past_limit(horizon, MAX_HORIZON_BY_PULLS, "with a finite supply, this policy")
+        if too_long := past_limit(horizon, MAX_HORIZON_BY_RUNS, "simulation"):
+            return too_long
         work = self.rule.work(self.world, horizon)
         too_long = past_limit(horizon, work.max_horizon, "this policy's simulation here")
         return too_long or too_many_draws(work.steps, work.max_steps)
@@ -65,7 +79,8 @@ class InLoop(Engine[Rule]):
             room *= 4
 
     def player(self, arms: int, pulls: int) -> Player:
-        return self.rule.simulated_player(arms, pulls)
+        player = self.rule.simulated_player(arms, pulls)
+        return WithFallback.of(player, self.prior, Supply(arms)) if self.falls_back else player
 
     def setting(self, times: Ints) -> Setting:
         urn, batch = None if self.reach else self.world.reservoir.urn(), self.world.batch

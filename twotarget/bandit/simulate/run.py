@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from twotarget.arrays import Floats, Ints
-from twotarget.bandit.rules.player import Counts
 from twotarget.bandit.simulate.streams import Streams
 from twotarget.compiled.records import records
 
@@ -81,15 +80,15 @@ class Log(NamedTuple):
     """A row for each."""
 
 
-def record(run: Run, arms: Arms, counts: Counts, log: Log, later_failures: int) -> None:
+def record(run: Run, chances: Floats, pulls: Ints, log: Log, later_failures: int) -> None:
     """Write the totals at the next horizon, which the run has just reached or passed.
 
     Any pulls beyond it were the latest arm's, and `later_failures` of them failed.
     """
     beyond, regret = run.time - log.horizons[run.recorded], run.forgotten_regret
     for arm in range(run.stored):
-        pulls = counts.pulls[arm] - beyond if arm == run.latest else counts.pulls[arm]
-        regret += pulls * (arms.chances[arm] - run.floor)
+        by_then = pulls[arm] - beyond if arm == run.latest else pulls[arm]
+        regret += by_then * (chances[arm] - run.floor)
     log.totals[run.recorded, REGRET] = regret
     log.totals[run.recorded, ARMS] = run.tried
     log.totals[run.recorded, FAILURES] = run.failures - later_failures

@@ -84,7 +84,7 @@ class Scanning(InLoop):
             terms, Arms.zeros(shape), Counts.zeros(shape), np.zeros(together, int), blocks
         )
         block = Block(new_runs(floors, streams), drawn, streams, log)
-        _play_block(group, rule.arrivals, setting, block)
+        _play_block(group, rule.arrivals(rule.arms), setting, block)
 
 
 @compiled_in_place

@@ -34,8 +34,3 @@ def begin_stream(streams: Streams, run: int) -> None:
     for word in range(WORDS):
         streams.state[word] = streams.seeds[run, word]
     streams.state[WORDS] = 0
-
-
-def stream(luck: Streams, run: int) -> Generator:
-    begin_stream(luck, run)
-    return luck.rng

@@ -4,8 +4,6 @@ Counts are held as floats, which are exact far beyond the longest simulated hori
 """
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -13,13 +11,15 @@ from numpy.random import Generator
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.reservoirs.closed_forms import Beta
 from twotarget.bandit.rules.effort import outlook
-from twotarget.bandit.rules.schedule import Schedule
-from twotarget.bandit.rules.walk import NOTES
+from twotarget.bandit.rules.player import Now
+from twotarget.bandit.rules.schedule import Schedule, Targets
+from twotarget.bandit.rules.visits import Visit
 from twotarget.bandit.simulate.engine import Effort, Engine, Played
 from twotarget.bandit.simulate.jumps import failures_in, until_failure
+from twotarget.bandit.simulate.sampling import jump
 from twotarget.bandit.simulate.screen import MANY, screen
-from twotarget.bandit.simulate.strides import jump, mean_wait
-from twotarget.compiled import compiled
+from twotarget.compiled import compiled_in_place
+from twotarget.compiled.records import packed
 from twotarget.limits import MAX_HORIZON_BY_RUNS
 
 SHORT = 4
@@ -30,7 +30,7 @@ ROUND_SECONDS = 3e-4
 """What numpy charges for finding one more arm for every run, however few they are."""
 
 
-class ByScreens(Engine[Schedule]):
+class Screening(Engine[Schedule]):
     max_horizon = MAX_HORIZON_BY_RUNS
 
     def serves(self) -> bool:
@@ -86,39 +86,34 @@ def _finish(
 ) -> None:
     """Play each arm on, until it is dropped or has had `most` pulls."""
     if len(schedule) > SHORT:
-        return _one_by_one(schedule.watch, schedule.data(0), rng, chance, pulls, failures, most)
+        tests = packed(schedule.tests_for(Visit(), 0, 0))
+        return _one_by_one(tests, rng, chance, pulls, failures, most)
     fatal, arms = np.append(schedule.failures, np.inf), np.arange(len(chance))
     while len(arms):
         # No test before this one can drop the arm, so go straight to its failure.
         test = np.searchsorted(schedule.targets, (pulls - failures)[arms], side="right")
-        patience, left = fatal[test] - failures[arms], (most - pulls)[arms]
-        kept = patience == np.inf
+        allowed, left = fatal[test] - failures[arms], (most - pulls)[arms]
+        kept = allowed == np.inf
         failures[arms[kept]] += failures_in(rng, chance[arms[kept]], left[kept])
         pulls[arms[kept]] += left[kept]
-        going = ~kept & (patience > 0) & (left > 0)
+        going = ~kept & (allowed > 0) & (left > 0)
         if len(arms := arms[going]):
-            played, failed = until_failure(rng, chance[arms], patience[going], left[going])
+            played, failed = until_failure(rng, chance[arms], allowed[going], left[going])
             pulls[arms] += played
             failures[arms] += failed
 
 
-@compiled
+@compiled_in_place
 def _one_by_one(
-    watch: Callable[..., tuple[int, int]],
-    data: Any,
-    rng: Generator,
-    chance: Floats,
-    pulls: Floats,
-    failures: Floats,
-    most: Floats,
+    tests: Targets, rng: Generator, chance: Floats, pulls: Floats, failures: Floats, most: Floats
 ) -> None:
-    notes = np.zeros(NOTES)
+    start = Now(0, 0, 0, 0, 0, 0, 0)  # A fixed schedule does not read the time.
     for arm in range(len(chance)):
-        t, f, wait = int(pulls[arm]), int(failures[arm]), mean_wait(chance[arm])
+        t, f = int(pulls[arm]), int(failures[arm])
         while t < most[arm]:
-            patience = watch(data, notes, 0, t - f, f, False)[0]
-            if not patience:
+            allowed = tests.test(t - f, f, start, False).failures
+            if allowed <= 0:
                 break
-            played, failed, _, _ = jump(rng, chance[arm], wait, patience, int(most[arm]) - t)
-            t, f = t + played, f + failed
+            played = jump(rng, chance[arm], allowed, int(most[arm]) - t)
+            t, f = t + played.pulls, f + played.failures
         pulls[arm], failures[arm] = t, f
