@@ -6,7 +6,7 @@ import pytest
 import twotarget
 from twotarget.bandit.policies.optimal import least_regrets
 from twotarget.bandit.reservoirs import discrete
-from twotarget.bandit.tuning.ratio import least_regret
+from twotarget.bandit.tuning import ratio
 
 
 def run(reservoir, policy, horizon, **options):
@@ -41,7 +41,9 @@ def test_the_exact_bound_with_a_perfect_arm(mean, odds):
 
 
 @pytest.mark.parametrize("horizon", [1e6, 1e9, 1e12])
-@pytest.mark.parametrize(("mean", "odds"), [(0.5, 1), (0.999, 1), (0.5, 1e4), (0.9, 1e6)])
+@pytest.mark.parametrize(
+    ("mean", "odds"), [(0.5, 1), (0.999, 1), (0.5, 1e4), (0.9, 1e6), (0.999, 1e4)]
+)
 def test_the_approximate_bound_with_a_perfect_arm(mean, odds, horizon):
     [row] = run(f"discrete([{mean},1],[{odds},1])", "bound", horizon)
     assert 0.999 < row.regret / until_a_failure(mean, odds, horizon) <= 1
@@ -57,7 +59,7 @@ def test_the_exact_bound_on_many_low_means_is_the_plain_recursion():
     """At the least ratio a new arm just breaks even. Here each posterior is worked out afresh."""
     means, horizon = np.random.default_rng(0).beta(4, 250, 200), 3000
     reservoir = discrete(means)
-    ratio = least_regret(reservoir, horizon) / horizon
+    least = ratio.least_regret(reservoir, horizon) / horizon
 
     def worth(price):
         successes, value = np.arange(400), np.zeros(401)  # No arm gets near 400 successes.
@@ -69,4 +71,13 @@ def test_the_exact_bound_on_many_low_means_is_the_plain_recursion():
             value[:-1] = np.maximum(gain, 0)
         return gain[0]
 
-    assert worth(ratio * (1 - 1e-8)) < 0 < worth(ratio * (1 + 1e-8))
+    assert worth(least * (1 - 1e-8)) < 0 < worth(least * (1 + 1e-8))
+
+
+@pytest.mark.parametrize("means", [[0.1, 0.125], [0.01, 0.013], [0.87, 0.9]], ids=str)
+def test_long_stages_follow_a_rare_good_arm(means, monkeypatch):
+    """Such an arm stands out only after thousands of pulls. Three points a step err by 1% to 6%."""
+    reservoir = discrete(means, [1e4, 1])
+    found = ratio.least_regret(reservoir, 10**8)
+    monkeypatch.setattr(ratio, "STAGED", ratio.STAGED._replace(growth=2.5e-4))
+    assert 0.999 < found / ratio.least_regret(reservoir, 10**8) < 1.0003  # As the manual says.

@@ -60,7 +60,7 @@ class Sweep(NamedTuple):
 
 
 @compiled
-def sweep(grid: Grid, costs: Costs, foresight: float) -> Sweep:
+def sweep(grid: Grid, costs: Costs, foresight: float, precise: bool) -> Sweep:
     """Go through the stages from the last to the first.
 
     A real arm can be dropped in the middle of a long stage. To allow for that, it pays for a share
@@ -83,7 +83,7 @@ def sweep(grid: Grid, costs: Costs, foresight: float) -> Sweep:
             deferred = foresight * (pulls - 1) / pulls
             _stop_or_pay(later, then.size, discount[k], deferred * played, deferred * saved)
             played, saved = (1 - deferred) * played, (1 - deferred) * saved
-            staying = expect(now, then, values, later)
+            staying = expect(now, then, precise, values, later)
             _fill_end_gaps(values, now, staying)
         if anchor >= 0 and grid.anchors[anchor] == k:
             anchor, unread = anchor - 1, unread - now.size

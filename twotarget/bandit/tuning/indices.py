@@ -18,7 +18,7 @@ from twotarget.bandit.tuning.grid import Grid, grid_around, stages
 
 # These were chosen by trial, for tables that take about a second to make.
 PRICES = 160
-GROWTH, DEVIATIONS, FORESIGHT = 0.04, 5, 0.5
+GROWTH, DEVIATIONS, FORESIGHT, PRECISE = 0.04, 5, 0.5, False
 """As in `solver.Accuracy`."""
 
 FOLLOWED = 4
@@ -55,8 +55,8 @@ def _leads(reservoir: Reservoir, horizon: int) -> Floats:
     for place, gap in enumerate(reservoir.top - prices):
         grid = grid_around(sketch(reservoir), times, gap, DEVIATIONS)
         # To retire is to have this gap for good.
-        boundaries = [sweep(grid, costs.scaled(gap * h), FORESIGHT).boundary for h, costs in rungs]
-        needed[:, :, place] = np.clip(boundaries, *_trusted(grid))
+        found = [sweep(grid, costs.scaled(gap * h), FORESIGHT, PRECISE) for h, costs in rungs]
+        needed[:, :, place] = np.clip([each.boundary for each in found], *_trusted(grid))
     # A higher price never needs fewer successes, though off the grid extrapolation may say so.
     np.maximum.accumulate(needed, axis=2, out=needed)
     return (needed - times[:, None] * prices).astype(np.float32)

@@ -20,7 +20,7 @@ MAX_EXACT = 20_000
 EXACT = Accuracy(growth=0, tolerance=1e-6, foresight=1, deviations=8)
 """The method converges so fast that its last step leaves far less than this tolerance."""
 
-STAGED = FINE._replace(tolerance=1e-4, foresight=1)
+STAGED = FINE._replace(tolerance=1e-4, foresight=1, precise=True)
 """The arm sees a stage's results before it pays for them, so this errs down, as a bound must."""
 
 FINENESS = 12

@@ -49,6 +49,9 @@ class Accuracy(NamedTuple):
     deviations: float = 6
     """How far the grid reaches, in standard deviations."""
 
+    precise: bool = False
+    """See `steps`. The cost needs it where good arms are rare, but the rule hardly changes."""
+
 
 ROUGH = Accuracy(growth=0.02, tolerance=1e-3)
 FINE = Accuracy(growth=0.001, tolerance=1e-5)
@@ -82,7 +85,7 @@ def all_alike(reservoir: Reservoir) -> bool:
 
 def best_rule(grid: Grid, costs: Costs, accuracy: Accuracy) -> Solution:
     """The best stopping rule at these costs."""
-    found = sweep(grid, costs, accuracy.foresight)
+    found = sweep(grid, costs, accuracy.foresight, accuracy.precise)
     boundary = np.clip(found.boundary, grid.lowest, grid.highest + 1)
     # If every node is kept, nothing is known of the records below them. So they are kept too.
     boundary[(boundary == grid.lowest) & (grid.lowest > 0)] = -np.inf

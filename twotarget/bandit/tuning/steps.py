@@ -5,6 +5,7 @@ backwards. But posterior means are a martingale, so each step finds it from the 
 
 - One pull leads to two nodes, which is exact.
 - Many pulls lead to three nodes, with the right mean and variance.
+  A `precise` step takes five, and matches two more moments.
 - Where one outcome is rare, and can be conclusive, its count is given its exact law.
 
 A stage's values are an array with a column for each node, and the rows below.
@@ -20,8 +21,9 @@ GAP, ADVANTAGE, SAVED = range(3)
 
 ROWS = 3
 
-MAX_RATE_ERROR, MAX_BEND, MAX_EDGE_JUMP = 1e-3, 0.03, 0.1
-"""The limits of `_is_smooth`, chosen by trial. No Beta reservoir comes near the first two."""
+# The limits of `_is_smooth`, chosen by trial.
+MAX_RATE_ERROR, PRECISE_RATE_ERROR = 1e-3, 1e-5
+MAX_BEND, MAX_EDGE_JUMP = 0.03, 0.1
 
 NEGLIGIBLE = 1e-20
 """A chance so small that no horizon holds enough arms to meet it."""
@@ -60,16 +62,22 @@ class Move(NamedTuple):
 
     variance: float
 
+    chance: float
+    """The arm's posterior mean."""
+
+    doubt: float
+    """The share by which not knowing θ adds to a binomial's variance."""
+
 
 @inlined
-def expect(now: Stage, then: Stage, values: Floats, later: Floats) -> Span:
+def expect(now: Stage, then: Stage, precise: bool, values: Floats, later: Floats) -> Span:
     """Fill `values` with the expectations of `later`, which are the next stage's values."""
     if then.time == now.time + 1:
         return _one_pull(now, then, values, later)
-    smooth = _is_smooth(now, then, later)
+    smooth = _is_smooth(now, then, PRECISE_RATE_ERROR if precise else MAX_RATE_ERROR, later)
     if _are_whole(now, then) and not smooth:
         return _rare_outcomes(now, then, values, later)
-    return _three_points(now, then, smooth, values, later)
+    return _match_moments(now, then, smooth, smooth and precise, values, later)
 
 
 @inlined
@@ -89,7 +97,9 @@ def _one_pull(now: Stage, then: Stage, values: Floats, later: Floats) -> Span:
 
 
 @inlined
-def _three_points(now: Stage, then: Stage, smooth: bool, values: Floats, later: Floats) -> Span:
+def _match_moments(
+    now: Stage, then: Stage, smooth: bool, five_points: bool, values: Floats, later: Floats
+) -> Span:
     """A trinomial step: the nearest node and its neighbours get the move's mean and variance."""
     first, last = now.size, -1
     for j in range(now.size):
@@ -102,14 +112,48 @@ def _three_points(now: Stage, then: Stage, smooth: bool, values: Floats, later: 
             first, last = min(first, j), j
         mean = min(max(move.offset, -1.0), 1.0)
         square = min(max(move.variance + mean * mean, abs(mean)), 1.0)
-        down, up = (square - mean) / 2, (square + mean) / 2
+        node, down, up = move.nearest, (square - mean) / 2, (square + mean) / 2
         for row in range(ROWS):
             values[row, j] = (
-                down * later[row, move.nearest - 1]
-                + (1 - square) * later[row, move.nearest]
-                + up * later[row, move.nearest + 1]
+                down * later[row, node - 1]
+                + (1 - square) * later[row, node]
+                + up * later[row, node + 1]
             )
+        has_five = five_points and abs(mean) < 1 and 2 <= node < then.size - 2
+        if has_five and later[ADVANTAGE, node + 2] > 0:  # Else it is dropped wherever it goes.
+            # The next two terms of Taylor's series, with differences for derivatives.
+            third, fourth = _missing_moments(move, square, 1 / then.spacing)
+            odd, even = third * (1 / 12), fourth * (1 / 24)
+            for row in range(ROWS):
+                values[row, j] += (
+                    (even - odd) * later[row, node - 2]
+                    + (2 * odd - 4 * even) * later[row, node - 1]
+                    + 6 * even * later[row, node]
+                    - (2 * odd + 4 * even) * later[row, node + 1]
+                    + (even + odd) * later[row, node + 2]
+                )
     return Span(first, last)
+
+
+@inlined
+def _missing_moments(move: Move, square: float, unit: float) -> tuple[float, float]:
+    """What three points leave out of the third and fourth moments about the nearest node.
+
+    They matter where good arms are rare. An arm's worth then grows exponentially with its
+    successes, and so rests on the far tail of a sum of very many steps.
+    """
+    offset, variance, mean, doubt = move.offset, move.variance, move.chance, move.doubt
+    # The cumulants of a beta-binomial, to first order in the doubt.
+    noise = mean * (1 - mean)
+    skew = variance * unit * (1 - 2 * mean) * (1 + 2 * doubt)
+    excess = variance * unit * unit * (1 - 6 * noise + doubt * (6 - 30 * noise))
+    third = skew + offset * (3 * variance + offset * offset)
+    fourth = (
+        excess
+        + 3 * variance * variance
+        + offset * (4 * skew + offset * (6 * variance + offset * offset))
+    )
+    return third - offset, fourth - square
 
 
 @inlined
@@ -135,8 +179,9 @@ def _move_by_parabola(now: Stage, then: Stage, j: int, later: Floats) -> Move:
     offset = (best - nearest - drift * centre) * (1 + feedback + feedback * feedback)
     gap = centre + offset * (offset * curve - fall)
     # A binomial's variance, and then what the doubt about θ adds, as in a beta-binomial.
-    variance = drift * unit * (now.top - gap) * (1 - now.top + gap) * (1 + feedback - unit * fall)
-    return Move(nearest, best - nearest - drift * (gap + variance * curve), variance)
+    mean, doubt = now.top - gap, feedback - unit * fall
+    variance = drift * unit * mean * (1 - now.top + gap) * (1 + doubt)
+    return Move(nearest, best - nearest - drift * (gap + variance * curve), variance, mean, doubt)
 
 
 @inlined
@@ -154,7 +199,7 @@ def _move_by_share(now: Stage, then: Stage, j: int, later: Floats) -> Move:
     mean = now.top - gap
     place = (successes - then.lowest + pulls * mean) * unit
     nearest = _inner_node(then, place)
-    return Move(nearest, place - nearest, pulls * unit * unit * mean * (1 - mean))
+    return Move(nearest, place - nearest, pulls * unit * unit * mean * (1 - mean), mean, 0.0)
 
 
 @inlined
@@ -186,7 +231,7 @@ def _rare_outcomes(now: Stage, then: Stage, values: Floats, later: Floats) -> Sp
 
 
 @inlined
-def _is_smooth(now: Stage, then: Stage, later: Floats) -> bool:
+def _is_smooth(now: Stage, then: Stage, rate_error: float, later: Floats) -> bool:
     """Whether gaps change so gently from node to node that a parabola can follow them.
 
     Between the atoms of a reservoir they can jump: a single failure rules out a perfect arm.
@@ -198,7 +243,7 @@ def _is_smooth(now: Stage, then: Stage, later: Floats) -> bool:
         bend = drift * abs(curve)  # By so many nodes the parabola can put an arm off its course.
         if whole:  # Here the chance of the rare outcome must be right however small it is.
             rare = _chance(now, later[GAP, j - direction], direction)
-            jumps += bend * abs(fall) > MAX_RATE_ERROR * rare
+            jumps += bend * abs(fall) > rate_error * rare
         else:
             jumps += bend > MAX_BEND
     # A jump that is just leaving the grid shows only at its ends.
