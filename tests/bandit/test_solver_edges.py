@@ -81,3 +81,8 @@ def test_long_stages_follow_a_rare_good_arm(means, monkeypatch):
     found = ratio.least_regret(reservoir, 10**8)
     monkeypatch.setattr(ratio, "STAGED", ratio.STAGED._replace(growth=2.5e-4))
     assert 0.999 < found / ratio.least_regret(reservoir, 10**8) < 1.0003  # As the manual says.
+
+
+def test_a_bad_arm_cannot_wait_at_the_edge_of_the_grid_until_it_looks_good():
+    found = ratio.rough_bound(discrete([0.9, 1], [1e6, 1]), 10**12)
+    assert found == pytest.approx(until_a_failure(0.9, 1e6, 1e12), rel=0.01)

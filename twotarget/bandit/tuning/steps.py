@@ -214,7 +214,9 @@ def _rare_outcomes(now: Stage, then: Stage, values: Floats, later: Floats) -> Sp
     pulls, direction = then.time - now.time, _rare_direction(now)
     # With no rare outcome, node j leads to node j + shift.
     shift = int(now.lowest - then.lowest + (pulls if direction < 0 else 0))
-    first, last = max(-shift, 0), min(now.size, then.size - shift) - 1
+    # A node stays on the grid if it has room there for at least one.
+    first = max(int(direction < 0) - shift, 0)
+    last = min(now.size, then.size - int(direction > 0) - shift) - 1
     for j in range(first, last + 1):
         # `values` holds the mean given R ≤ count, and `share` is P(R = count | R ≤ count).
         node, count, share = j + shift, 0, 1.0
