@@ -6,7 +6,8 @@ import pytest
 import twotarget
 from twotarget.bandit.policies.optimal import least_regrets
 from twotarget.bandit.reservoirs import discrete
-from twotarget.bandit.tuning import ratio
+from twotarget.bandit.tuning import ratio, solver
+from twotarget.bandit.tuning.grid import stages
 
 
 def run(reservoir, policy, horizon, **options):
@@ -79,10 +80,19 @@ def test_long_stages_follow_a_rare_good_arm(means, monkeypatch):
     """Such an arm stands out only after thousands of pulls. Three points a step err by 1% to 6%."""
     reservoir = discrete(means, [1e4, 1])
     found = ratio.least_regret(reservoir, 10**8)
-    monkeypatch.setattr(ratio, "STAGED", ratio.STAGED._replace(growth=2.5e-4))
+    single_pulls = np.arange(20_000.0)
+    monkeypatch.setattr(solver, "stages", lambda *given: np.union1d(single_pulls, stages(*given)))
     assert 0.999 < found / ratio.least_regret(reservoir, 10**8) < 1.0003  # As the manual says.
 
 
 def test_a_bad_arm_cannot_wait_at_the_edge_of_the_grid_until_it_looks_good():
     found = ratio.rough_bound(discrete([0.9, 1], [1e6, 1]), 10**12)
     assert found == pytest.approx(until_a_failure(0.9, 1e6, 1e12), rel=0.01)
+
+
+def test_the_search_goes_on_where_nearly_all_arms_just_break_even(monkeypatch):
+    reservoir = discrete([0.001, 0.005], [1e6, 1])
+    assert ratio.least_regret(reservoir, 100) <= least_regrets(reservoir, 100)[100] * (1 + 1e-9)
+    exact = ratio.least_regret(reservoir, 20_000)
+    monkeypatch.setattr(ratio, "MAX_EXACT", 0)
+    assert ratio.least_regret(reservoir, 20_000) < exact

@@ -12,15 +12,15 @@ import math
 
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.reservoirs.sketch import sketch
-from twotarget.bandit.tuning.solver import FINE, ROUGH, Accuracy, all_alike, for_horizon
+from twotarget.bandit.tuning.solver import FINE, LOOK_BELOW, ROUGH, Accuracy, all_alike, for_horizon
 
 MAX_EXACT = 20_000
 """Up to this horizon every pull is a stage, which takes a fraction of a second."""
 
-EXACT = Accuracy(growth=0, tolerance=1e-6, foresight=1, deviations=8)
-"""The method converges so fast that its last step leaves far less than this tolerance."""
+EXACT = Accuracy(growth=0, tolerance=1e-9, last_step=1e-3, foresight=1, deviations=8)
+"""Beyond 8 standard deviations lies a chance of 1e-15."""
 
-STAGED = FINE._replace(tolerance=1e-4, foresight=1, precise=True)
+STAGED = FINE._replace(tolerance=5e-5, last_step=1e-3, foresight=1, precise=True)
 """The arm sees a stage's results before it pays for them, so this errs down, as a bound must."""
 
 FINENESS = 12
@@ -41,11 +41,15 @@ def least_regret(reservoir: Reservoir, horizon: int) -> float:
     """n·ε, or beyond `MAX_EXACT` a little less."""
     if not (rough := rough_bound(reservoir, horizon)):
         return 0
+
+    def just_below(regret: float, share: float) -> float:
+        successes = horizon * reservoir.top - regret
+        return regret - share * min(regret, successes)
+
+    guess = just_below(rough, LOOK_BELOW / 2)  # A first guess that is too low saves a last look.
     if horizon <= MAX_EXACT:
-        return _least(reservoir, horizon, EXACT, guess=rough)
-    regret = _least(sketch(reservoir, FINENESS), horizon, STAGED, guess=rough)
-    successes = horizon * reservoir.top - regret
-    return regret - MARGIN * min(regret, successes)
+        return _least(reservoir, horizon, EXACT, guess)
+    return just_below(_least(sketch(reservoir, FINENESS), horizon, STAGED, guess), MARGIN)
 
 
 def _least(reservoir: Reservoir, horizon: int, accuracy: Accuracy, guess: float) -> float:
