@@ -63,8 +63,19 @@ def _leads(reservoir: Reservoir, horizon: int) -> Floats:
 
 
 def _trusted(grid: Grid) -> tuple[Floats, Floats]:
-    """The least and the most successes that a price may be said to need, at each stage."""
-    return grid.lowest - OFF_GRID, grid.highest + OFF_GRID
+    """The least and the most successes that a price may be said to need, at each stage.
+
+    Where the grid falls short of the very worst record, that record must still fail, and likewise
+    the very best must pass. Those are all that an arm of mean 0 or 1 ever shows.
+    """
+    lowest, highest = grid.lowest, grid.highest
+    least, most = lowest - OFF_GRID, highest + OFF_GRID
+    above_the_worst = np.maximum(least, lowest / 2)
+    below_the_best = np.minimum(most, (highest + grid.times) / 2)
+    return (
+        np.where(lowest > 0, above_the_worst, least),
+        np.where(np.round(highest) < grid.times, below_the_best, most),
+    )
 
 
 def _price_gaps(reservoir: Reservoir, horizon: int) -> Floats:
