@@ -3,9 +3,17 @@
 import numpy as np
 import pytest
 
+import twotarget
 from twotarget.bandit.reservoirs import discrete
 from twotarget.bandit.rules.gittins import index
 from twotarget.bandit.tuning.indices import tables
+
+
+def run(reservoir, policy="gittins", **world):
+    [row] = twotarget.run(
+        reservoir=reservoir, policy=policy, horizons=3000, replicates=300, jobs=1, **world
+    ).itertuples()
+    return row
 
 
 def test_a_perfect_arm_never_loses_its_index_and_a_useless_one_never_gains_any():
@@ -34,3 +42,17 @@ def test_any_record_has_an_index_that_rises_with_its_successes(means):
         for pulls in (1, 7, 55, 300, 1000):
             indices = [index(found, rung, s, pulls) for s in np.linspace(0, pulls, 41)]
             assert (np.diff(indices) > 0).all()
+
+
+@pytest.mark.parametrize("world", [{"batch": 10}, {"batch": 100, "supply": 200}], ids=str)
+def test_in_batches_a_mean_of_0_is_no_harder_than_one_near_it(world):
+    nil, tiny, small = (run(f"discrete([{low},0.5],[50,1])", **world) for low in (0, 1e-9, 0.001))
+    assert abs(nil.regret - tiny.regret) < 4 * np.hypot(nil.stderr, tiny.stderr)
+    assert nil.regret < small.regret + 4 * np.hypot(nil.stderr, small.stderr)
+
+
+def test_in_batches_it_spreads_its_pulls_where_successes_are_rare():
+    """A batch's worth of pulls, once, is about all that the batches need cost."""
+    reservoir = "discrete([0,0.02],[10,1])"
+    single, batched = run(reservoir), run(reservoir, batch=100)
+    assert batched.regret < single.regret + 100 * 0.02 + 4 * np.hypot(single.stderr, batched.stderr)

@@ -20,6 +20,8 @@ class Tables(NamedTuple):
     """Rates of success, rising."""
 
     times: Floats
+    """Numbers of pulls, rising."""
+
     leads: Floats
     """By rung, time and price: the successes that an arm needs, less price × time."""
 
@@ -30,7 +32,12 @@ def rungs_for(horizon: int) -> int:
 
 @inlined
 def index(tables: Tables, rung: int, successes: float, pulls: float) -> float:
-    """Linear between the tables' times and prices. At rung 0 it is the posterior mean."""
+    """The highest price that this record passes. At rung 0 it is the posterior mean.
+
+    It is linear between the tables' times and prices, and between whole numbers of successes. A
+    fraction of a success, as a waiting pull brings, must count for that fraction of the evidence.
+    Held against the tables directly, it would be proof that the arm's mean is not 0.
+    """
     prices, times, leads = tables
     stage, later = 0, len(times) - 1
     while later - stage > 1:
@@ -38,14 +45,23 @@ def index(tables: Tables, rung: int, successes: float, pulls: float) -> float:
         stage, later = (middle, later) if times[middle] <= pulls else (stage, middle)
     share = min((pulls - times[stage]) / (times[later] - times[stage]), 1.0)
 
-    def spare(place: int) -> float:
+    def spare(count: float, place: int) -> float:
+        """The successes that an arm with this many has over what the price needs."""
         lead = (1 - share) * leads[rung, stage, place] + share * leads[rung, later, place]
-        return successes - prices[place] * pulls - lead
+        return count - prices[place] * pulls - lead
 
-    low, high = -1, len(prices)
-    while high - low > 1:
-        middle = (low + high) >> 1
-        low, high = (middle, high) if spare(middle) >= 0 else (low, middle)
-    if low < 0 or high == len(prices):  # The prior has ruled it out, but its record still ranks it.
-        return prices[max(low, 0)] + 1e-3 * spare(max(low, 0)) / (pulls + 1)
-    return prices[low] + (prices[high] - prices[low]) * spare(low) / (spare(low) - spare(high))
+    # One whole count, or the two on either side. The second passes every price that the first does.
+    count, low, total = np.floor(successes), -1, 0.0
+    while count < successes + 1:
+        high = len(prices)
+        while high - low > 1:
+            middle = (low + high) >> 1
+            low, high = (middle, high) if spare(count, middle) >= 0 else (low, middle)
+        over = spare(count, max(low, 0))
+        if low < 0 or high == len(prices):  # The prior rules it out, but its record still ranks it.
+            price = prices[max(low, 0)] + 1e-3 * over / (pulls + 1)
+        else:
+            price = prices[low] + (prices[high] - prices[low]) * over / (over - spare(count, high))
+        total += (1 - abs(count - successes)) * price
+        count += 1
+    return total
