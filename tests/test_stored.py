@@ -56,3 +56,4 @@ def test_a_stored_config_manifest_and_csv_still_open(config):
     assert files.is_ours(csv)
     assert files.is_ours(manifest)
     cli(f"plot {csv} -o figure.png")
+    assert all(f"n = {n}" in cli(f"table {csv}").stdout for n in set(stored.horizon))

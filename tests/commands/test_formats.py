@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import twotarget
 from tests.support import ROOT, cli, write
 from twotarget.output import files, manifest, results
 from twotarget.output.columns import RESULTS, RESULTS_1
@@ -41,7 +42,7 @@ def test_a_table_survives_its_csv(supply, kind):
     assert table.supply.dtype == kind
     first = write("a.csv", results.to_csv(table)).read_text().splitlines()[1]
     assert first.startswith("uniform,ucb(c=2),,10,,exact,")
-    assert first.endswith(f',{supply or ""},5,,,"ucb(c=[0.1,2])",0.5,')
+    assert first.endswith(f',{supply or ""},5,,,"ucb(c=[0.1,2])",0.5,,')
     pd.testing.assert_frame_equal(results.read_csv(Path("a.csv")), table, check_exact=True)
     assert files.is_ours(Path("a.csv"))
 
@@ -68,6 +69,29 @@ def test_format_1_gains_its_exponents_and_anytime_limits():
     pd.read_csv("a.csv")[["reservoir", *RESULTS_1]].to_csv("old.csv", index=False)
     limits = list(results.read_csv(Path("old.csv")).anytime_limit)
     assert limits == pytest.approx([2, 2, np.nan, np.nan], nan_ok=True)
+
+
+@pytest.mark.parametrize("supply", [None, 9])
+def test_an_older_table_gains_what_a_run_says_of_told_or_nothing(supply):
+    settled = ["tuned", "thompson(prior=fitted)", "greedy(arms=3)", "ucb-air"]
+    walks = ["cbt", "two-target", "two-target(l1=1)", "two-target(l1=1,l2=9)", "k-failure"]
+    world = {"supply": supply} if supply else {}
+    policies = [*settled, *walks, "greedy"]
+    fresh = twotarget.run(policy=policies, horizons=20, replicates=2, jobs=1, **world)
+    told = ["reservoir", "moments", "nothing", "tail", "tail", "tail", "tail", "nothing", "nothing"]
+    assert list(fresh.told) == [*told, "nothing" if supply else "tail"]
+    expected = [*told[:4], *[""] * len(walks), "nothing"] if supply else [*told, ""]
+    assert list(results.complete(fresh.drop(columns="told")).told) == expected
+    assert set(results.complete(fresh.drop(columns="told").assign(policy="mine")).told) == {""}
+
+
+def test_stored_files_gain_told():
+    bandit, game = (results.read_csv(FORMAT_1 / f"{name}.csv") for name in ("bandit", "game"))
+    assert set(bandit.told[bandit.policy == "optimal"]) == {"reservoir"}
+    assert set(bandit.told[bandit.policy != "optimal"]) == {"nothing"}
+    assert set(game.told) == {""}
+    worlds = results.read_csv(FORMAT_1.with_name("format-2") / "worlds.csv")
+    assert list(worlds.told[:6:2]) == ["reservoir", "reservoir", "nothing"]
 
 
 def test_a_format_1_manifest_is_the_same_experiment():

@@ -15,7 +15,7 @@ from twotarget.output import results
 COLUMNS = (
     "reservoir,policy,m,horizon,label,method,replicates,regret,stderr,ci_low,ci_high,successes,"
     "failure_rate,scaled_regret,limit,lower_bound,arms,q05,median,q95,"
-    "supply,batch,successes_low,successes_high,best_of,exponent,anytime_limit"
+    "supply,batch,successes_low,successes_high,best_of,exponent,anytime_limit,told"
 )
 
 

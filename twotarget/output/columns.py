@@ -17,6 +17,7 @@ RESULTS = (
     *RESULTS_1,
     *WORLD,
     *("successes_low", "successes_high", "best_of", "exponent", "anytime_limit"),
+    "told",
 )
 SAMPLES_1 = (*CELL, "replicate", "regret")
 SAMPLES = (*SAMPLES_1, "pseudo_regret", *WORLD)

@@ -20,11 +20,11 @@ from twotarget.output.columns import (
     WORLD,
     problem_columns,
 )
-from twotarget.output.migration import from_format_1
+from twotarget.output.migration import from_format_1, from_format_2
 from twotarget.plan.cells import Cell
 from twotarget.running.tally import Tally
 
-_TEXT = (*sum(PROBLEMS, ()), "policy", "label", "method", "best_of")
+_TEXT = (*sum(PROBLEMS, ()), "policy", "label", "method", "best_of", "told")
 _TYPES = (
     dict.fromkeys(RESULTS, "float64")
     | dict.fromkeys(("m", "replicates", *WORLD), "Int64")
@@ -131,7 +131,9 @@ def complete(stored: pd.DataFrame) -> pd.DataFrame:
     absent = [None] * len(stored)
     names = [*problem, *RESULTS]
     results = pd.DataFrame({name: _column(name, stored.get(name, absent)) for name in names})
-    return results if "exponent" in stored else from_format_1(results, problem)
+    if "exponent" not in stored:
+        results = from_format_1(results, problem)
+    return results if "told" in stored else from_format_2(results)
 
 
 def read_all(paths: Sequence[Path]) -> pd.DataFrame:
@@ -139,4 +141,6 @@ def read_all(paths: Sequence[Path]) -> pd.DataFrame:
     tables = [read_csv(path) for path in paths]
     if len({tuple(problem_columns(table)) for table in tables}) > 1:
         raise InputError("results for games and for reservoirs cannot be shown together")
-    return pd.concat(tables).drop_duplicates().reset_index(drop=True)
+    rows = pd.concat(tables, ignore_index=True)
+    # An older file's copy of a row may not say what its policy was told.
+    return rows.drop_duplicates(rows.columns.drop("told")).reset_index(drop=True)
