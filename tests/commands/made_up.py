@@ -7,7 +7,8 @@ from twotarget.output.columns import RESULTS
 
 def row(policy, regret, n=100, error=None, **columns):
     """The top is 1 and the asymptotic bound is √n. `error` makes it simulated."""
-    simulated = {"method": "simulate", "replicates": 1000, "ci_high": regret + (error or 0)}
+    simulated = {"method": "simulate", "replicates": 1000}
+    simulated |= {"ci_low": regret - (error or 0), "ci_high": regret + (error or 0)}
     return {
         "reservoir": "uniform",
         "policy": policy,

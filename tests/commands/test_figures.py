@@ -63,6 +63,12 @@ def test_values_intervals_and_the_bound(y, label, exact, sampled, errors, bound)
     assert (axes.get_yscale() == "log") == (y == "regret")
 
 
+@pytest.mark.parametrize(("y", "ends"), [("regret", [0, 12]), ("successes", [88, 100])])
+def test_a_lopsided_interval_is_drawn_as_it_is(y, ends):
+    [(_, _, [bars])] = plot(made_up(row("a", 2, error=10, ci_low=0)), y=y).axes[0].containers
+    assert bars.get_segments()[0][:, 1].tolist() == ends
+
+
 def test_bound_rows_are_the_yardstick_of_their_own_reservoir_and_world():
     no_tail = {"reservoir": "discrete(means=[0.5,1])", "lower_bound": None}
     bounds = [row("bound", 0.5, **no_tail), row("bound", 2, 400, **no_tail)]

@@ -6,7 +6,7 @@ import pytest
 
 from tests.commands.made_up import made_up, row
 from tests.support import ROOT, cli, refusal, write
-from twotarget.output import results
+from twotarget.output import report, results
 
 
 def cells(*rows, flags=""):
@@ -37,6 +37,12 @@ def test_the_best_is_bold_with_those_that_cannot_be_told_from_it():
         ["", "exact", "23.10", "**1,235**"],
         ["", "p, best c", "", "1,300.00 ± 0.12"],
     ]
+
+
+def test_a_lopsided_interval_counts_by_its_longer_side():
+    rows = [row("a", 92), row("b", 99, error=8, ci_high=100)]
+    assert [line[2] for line in cells(*rows)[1:]] == ["**92.00**", "**99.0 ± 8.0**"]
+    assert report.summary(results.complete(made_up(*rows))).split()[-4:-2] == ["99", "8"]
 
 
 def test_each_reservoir_and_world_has_its_own_contest():

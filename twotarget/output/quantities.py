@@ -23,8 +23,11 @@ _LABELS = {
 
 
 def measure(rows: pd.DataFrame, y: str) -> pd.DataFrame:
-    """Add the quantity as `y`, and on its scale: `error`, the half-width of its interval; `low`
-    and `high`, the range that a catalogue leaves open; and `bound`, which may be `asymptotic`."""
+    """Add the quantity as `y`, and these columns on its scale.
+
+    `below` and `above` say how far its interval reaches, and `error` is the larger of the two.
+    `low` and `high` are the range that a catalogue leaves open. `bound` may be `asymptotic`.
+    """
     if y not in get_args(Plot):
         raise InputError(unknown("quantity", y, get_args(Plot)))
     n, regret = rows["horizon"].astype(float), rows["regret"]
@@ -46,14 +49,22 @@ def measure(rows: pd.DataFrame, y: str) -> pd.DataFrame:
     fewest, most = rows["successes_low"], rows["successes_high"]
     ranges = {"successes": (fewest, most), "failure_rate": (1 - most / n, 1 - fewest / n)}
     low, high = ranges.get(y, (np.nan, np.nan))
+    ends = [(rows[end] - regret) * slope for end in ("ci_low", "ci_high")]
     return rows.assign(
         y=value,
-        error=((rows["ci_high"] - regret) * slope).abs(),
+        below=np.minimum(*ends).abs(),
+        above=np.maximum(*ends).abs(),
+        error=(half_width(rows) * slope).abs(),
         low=low,
         high=high,
         bound=value + (drawn - regret) * slope,
         asymptotic=asymptotic,
     )
+
+
+def half_width(rows: pd.DataFrame) -> pd.Series:
+    """The longer side of the regret's interval, which is lopsided near the least or the most."""
+    return np.maximum(rows["regret"] - rows["ci_low"], rows["ci_high"] - rows["regret"])
 
 
 def _proven_bound(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
@@ -87,7 +98,7 @@ def among_best(rows: pd.DataFrame) -> pd.Series:
     """Which rows have the least regret, or cannot be told from it at 95%."""
     best = rows["regret"].idxmin()
     # An exact value is right to 1e-8, and a single run says nothing of its spread.
-    widths = (rows["ci_high"] - rows["regret"]).fillna(math.inf)
+    widths = half_width(rows).fillna(math.inf)
     widths = widths.mask(rows["method"] != "simulate", 1e-8 * rows["regret"].abs())
     # Cells are independent, so the half-widths of their difference add in squares.
     return rows["regret"] - rows["regret"][best] <= np.hypot(widths, widths[best])

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from twotarget.output.columns import CELL, WORLD, problem_columns
-from twotarget.output.quantities import among_best
+from twotarget.output.quantities import among_best, half_width
 
 MAX_ROWS = 200
 
@@ -12,7 +12,7 @@ def summary(results: pd.DataFrame) -> str:
     """The columns that a reader wants first."""
     # With no tail, regret rests on one estimated maximum, so successes lead.
     no_tail = results["lower_bound"].isna().any() or results["successes_low"].notna().any()
-    shown = results.assign(**{"±95%": results["ci_high"] - results["regret"]})
+    shown = results.assign(**{"±95%": half_width(results)})
     measures = ["successes", "successes_low", "successes_high"] * bool(no_tail)
     measures += ["regret", "±95%", "scaled_regret", "arms"]
     cell = [*problem_columns(results), *WORLD, *CELL, "method"]

@@ -51,7 +51,7 @@ def arrange(results: pd.DataFrame, x: str | None, y: str) -> Arrangement:
     rows = quantities.measure(results, y)
     # Totals grow with the horizon, and would need a log axis, on which a gain does not show.
     if per_pull := y == "successes" and rows["horizon"].nunique() > 1:
-        scaled = ["y", "error", "low", "high", "bound"]
+        scaled = ["y", "below", "above", "low", "high", "bound"]
         rows[scaled] = rows[scaled].div(rows["horizon"].astype(float), axis=0)
     is_bound = rows["policy"] == quantities.BOUND
     rows["x"], ticks = _positions(axis.values(stated))

@@ -26,7 +26,7 @@ def series(axes: Axes, rows: pd.DataFrame, style: Style) -> Artist:
     """One series, and its sample for the legend."""
     for level in quantities.most_precise(rows[rows["x"].isna()], ["series"]).itertuples():
         axes.axhline(level.y, color=style["color"], **_LEVEL)
-        for low, high in ((level.y - level.error, level.y + level.error), (level.low, level.high)):
+        for low, high in ((level.y - level.below, level.y + level.above), (level.low, level.high)):
             if high > low:
                 axes.axhspan(low, high, color=style["color"], **_RANGE)
     if (rows := rows.dropna(subset="x").sort_values("x")).empty:
@@ -41,7 +41,7 @@ def series(axes: Axes, rows: pd.DataFrame, style: Style) -> Artist:
         axes.errorbar(
             sampled["x"],
             sampled["y"],
-            sampled["error"].fillna(0),
+            sampled[["below", "above"]].fillna(0).T.to_numpy(),
             linestyle="none",
             markerfacecolor="none",
             markeredgewidth=0.9,
