@@ -198,3 +198,10 @@ def test_a_label_falls_back_on_an_installed_font_or_is_reported(monkeypatch, cap
     assert not capsys.readouterr().err
     plot(made_up(row("a", 20, label="の目")))
     assert capsys.readouterr().err.startswith("No installed font has 目,")
+
+
+def test_a_policy_that_was_told_the_reservoir_is_marked():
+    rows = [row(told, 20, n, told=told) for told in ("reservoir", "moments") for n in (100, 400)]
+    note = "† told the whole reservoir"
+    assert list(legend(plot(made_up(*rows))))[:4] == ["reservoir †", "moments", "exact", note]
+    assert note not in legend(plot(made_up(*rows[2:])))

@@ -115,3 +115,11 @@ def test_what_table_refuses():
     assert "games and for reservoirs" in refusal(
         f"table a.csv {ROOT}/tests/stored/format-1/game.csv"
     )
+
+
+def test_a_policy_that_was_told_the_reservoir_is_marked():
+    rows = [row(told, 20, told=told) for told in ("reservoir", "moments", "tail", "nothing")]
+    assert [line[1] for line in cells(*rows)[1:]] == ["reservoir †", "moments", "tail", "nothing"]
+    assert cli("table a.csv").stdout.endswith(" † told the whole reservoir.\n")
+    cells(*rows[1:])
+    assert "†" not in cli("table a.csv").stdout

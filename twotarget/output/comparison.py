@@ -32,6 +32,7 @@ def compare(results: pd.DataFrame, y: str) -> Comparison:
     stated, problem = parameters.stated(results), problem_columns(results)
     title, name = naming.titles_and_names(stated, problem)
     block = naming.joined([title, *(naming.condition(stated, column) for column in WORLD)])
+    name = naming.marked(name, results["told"])
     rows = quantities.measure(results, y).assign(block=block, name=name).dropna(subset="y")
     if rows.empty:
         raise InputError(f"no row has a value for {y}")
@@ -76,5 +77,6 @@ def _caption(rows: pd.DataFrame, y: str, bold: bool) -> str:
         (rows["error"].notna().any(), "After ±, the half-width of a 95% interval."),
         (rows["low"].notna().any(), "In brackets, the range that the data leave open."),
         (bold, "In bold, the best and those that cannot be told from it."),
+        (rows["told"].eq("reservoir").any(), f"{naming.TOLD_NOTE}."),
     ]
     return " ".join(text for present, text in parts if present)

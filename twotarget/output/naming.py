@@ -10,6 +10,8 @@ from twotarget.output.columns import problem_columns
 from twotarget.plan.problem import LABEL_JOINT
 
 ENDLESS = "endless supply"
+TOLD = "†"
+TOLD_NOTE = f"{TOLD} told the whole reservoir"
 
 
 def titles_and_names(rows: pd.DataFrame, heading: list[str]) -> tuple[pd.Series, pd.Series]:
@@ -26,6 +28,11 @@ def titles_and_names(rows: pd.DataFrame, heading: list[str]) -> tuple[pd.Series,
     name = name.mask(label.ne(""), label.mask(_varies(name, label), label + ": " + name))
     needs_m = rows["m"].ne("") & (label.eq("") | _varies(rows["m"], name))
     return title, name.mask(needs_m, name + ", m = " + rows["m"])
+
+
+def marked(names: pd.Series, told: pd.Series) -> pd.Series:
+    """The names, with a mark on those of the policies that were told the reservoir."""
+    return names.mask(told.eq("reservoir").groupby(names).transform("any"), names + f" {TOLD}")
 
 
 def condition(rows: pd.DataFrame, column: str) -> pd.Series:

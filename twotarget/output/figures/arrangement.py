@@ -55,7 +55,9 @@ def arrange(results: pd.DataFrame, x: str | None, y: str) -> Arrangement:
         rows[scaled] = rows[scaled].div(rows["horizon"].astype(float), axis=0)
     is_bound = rows["policy"] == quantities.BOUND
     rows["x"], ticks = _positions(axis.values(stated))
-    rows["panel"], rows["series"], rows["condition"] = _names(axis.removed(stated), is_bound)
+    rows["panel"], rows["series"], rows["condition"] = _names(
+        axis.removed(stated), rows["told"], is_bound
+    )
 
     rows = rows.dropna(subset="y")
     rows = rows[rows.groupby("panel")["x"].transform("count") > 0]
@@ -80,9 +82,12 @@ def _positions(texts: pd.Series) -> tuple[pd.Series, list[str]]:
     return texts.map({text: i for i, text in enumerate(ticks)}).astype(float), ticks
 
 
-def _names(stated: pd.DataFrame, is_bound: pd.Series) -> tuple[pd.Series, pd.Series, pd.Series]:
+def _names(
+    stated: pd.DataFrame, told: pd.Series, is_bound: pd.Series
+) -> tuple[pd.Series, pd.Series, pd.Series]:
     """A lone policy has a line for each horizon or world. Rivals have a panel for each."""
     title, name = naming.titles_and_names(stated, problem_columns(stated)[-1:])
+    name = naming.marked(name, told)
     conditions = [naming.condition(stated, column) for column in ("horizon", *WORLD)]
     varying = [words for words in conditions if words.nunique() > 1]
     policies = name[~is_bound].unique()

@@ -111,6 +111,7 @@ def key(figure: Arrangement) -> Legend:
         ("simulate" in methods, "simulated, with 95% interval", point),
         (rows["x"].isna().any(), f"level: {unset}", Line2D([], [], color=_GREY, **_LEVEL)),
         (rows["low"].notna().any(), "range that the data leave open", Patch(color=_GREY, **_RANGE)),
+        (rows["told"].eq("reservoir").any(), naming.TOLD_NOTE, Line2D([], [], linestyle="none")),
     ]
     return {text: sample for present, text, sample in kinds if present}
 
