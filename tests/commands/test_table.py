@@ -1,5 +1,7 @@
 """`twotarget table`."""
 
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -87,12 +89,44 @@ def test_labels_stay_text():
         r"\hline",
         r"reservoir & policy & n = 100 \\",
         r"\hline",
-        r"uniform & {[}{*}a{*}\textbar{}$<$b$>$\$x\_1\$ 50\% \& \#$\beta$\textbackslash{}\{"
-        r" & \textbf{20.00} \\",
-        r"& b & 30.0 $\pm$ 2.0 \\",
+        r"uniform & {[}{*}a{*}\textbar{}\ensuremath{<}b\ensuremath{>}\$x\_1\$ 50\% \& \#"
+        r"\ensuremath{\beta}{\textbackslash}\{ & \textbf{20.00} \\",
+        r"& b & 30.0 \ensuremath{\pm} 2.0 \\",
         r"\hline",
         r"\end{tabular}",
     ]
+
+
+LABELS = ["ϵ-greedy", "ℓ₂ rule", "Łódź ✓", "«Wałęsa» ✗", "e\u0301 ≤ √n → ∞", "[a] ~^ x² ε Ω"]
+
+
+def tex_of(*labels):
+    cells(*(row(f"p{i}", 20, error=1, label=x, told="reservoir") for i, x in enumerate(labels)))
+    return cli("table a.csv -o a.tex").stderr, Path("a.tex").read_text("utf-8")
+
+
+def test_labels_become_macros_or_the_command_says_what_they_need():
+    said, text = tex_of(*LABELS)
+    assert not said
+    assert text[text.index(r"\begin") :].isascii()
+    said, text = tex_of("ℝ", "жадный", "目")
+    assert r"For ℝ, the document may need \usepackage{amsmath,amssymb}." in said
+    assert "For аджйны目, use XeLaTeX" in said
+    assert "% For ℝ" in text
+    assert "жадный" in text
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.parametrize(
+    ("labels", "preamble"), [(LABELS, ""), (["ℝ ≲ ∅"], r"\usepackage{amsmath,amssymb}")]
+)
+def test_pdflatex_compiles_the_table(labels, preamble):
+    tex_of(*labels)
+    body = r"\begin{document}\input{a}\end{document}"
+    write("paper.tex", r"\documentclass{article}" + preamble + body)
+    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "paper"], capture_output=True)
+    assert done.returncode == 0, done.stdout
+    assert b"Missing character" not in Path("paper.log").read_bytes()
 
 
 @pytest.mark.parametrize("name", ["t.md", "t.tex"])

@@ -21,4 +21,6 @@ def table(paths: Sequence[Path], y: str | None, output: Path | None, force: bool
     text = markup.render(comparison, output)
     with files.claim([output], paths, force):
         save(output, text)
+    for need in markup.latex_needs(comparison) if output.suffix.lower() == ".tex" else []:
+        click.echo(need, err=True)
     click.echo(f"Wrote {output}")

@@ -1,28 +1,14 @@
 """A comparison as Markdown or LaTeX, in which users' text stays text."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
 from twotarget.errors import InputError
+from twotarget.output import tex
 from twotarget.output.comparison import NAMES, Comparison, Entry
 from twotarget.output.files import SIGNATURE
 from twotarget.output.report import printable
-
-_TEX = (
-    {character: rf"\{character}" for character in "#$%&_{}"}
-    | {character: f"{{{character}}}" for character in "[*`"}  # These combine with what precedes.
-    | {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "|": r"\textbar{}"}
-    | {"<": "$<$", ">": "$>$", "≤": r"$\le$", "≥": r"$\ge$", "≈": r"$\approx$", "−": "$-$"}
-    | {"±": r"$\pm$", "√": r"$\surd$", "∞": r"$\infty$"}
-    # pdfLaTeX knows Greek only as mathematics. Unicode spells one letter differently.
-    | {
-        letter: rf"$\{(str.title if letter.isupper() else str.lower)(name)}$"
-        for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
-        for name in [unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA")]
-    }
-)
 
 
 def markdown(table: Comparison) -> str:
@@ -37,18 +23,23 @@ def markdown(table: Comparison) -> str:
 
 
 def latex(table: Comparison) -> str:
-    """A `tabular` to be `\\input`, which needs no package. The caption is left as a comment."""
+    """A `tabular` to be `\\input`. Comments give its caption, and anything that it needs."""
 
     def cell(entry: Entry) -> str:
-        text = "".join(_TEX.get(character, character) for character in printable(entry.text))
-        text = re.sub("-(?=-)", "-{}", text)
+        text = tex.escape(printable(entry.text))
         return rf"\textbf{{{text}}}" if entry.bold else text
 
     columns = "l" * NAMES + "r" * (len(table.header) - NAMES)
-    lines = [f"% {table.caption}", rf"\begin{{tabular}}{{{columns}}}"]
+    comments = [f"% {text}" for text in (table.caption, *latex_needs(table))]
+    lines = [*comments, rf"\begin{{tabular}}{{{columns}}}"]
     for row in _aligned(table, cell):
         lines += [r"\hline"] * bool(row[0].strip()) + [" & ".join(row) + r" \\"]
     return "\n".join([*lines, r"\hline", r"\end{tabular}", ""])
+
+
+def latex_needs(table: Comparison) -> list[str]:
+    """What a document must have for the table's labels, as sentences."""
+    return tex.needs(" ".join(printable(entry.text) for row in table.rows for entry in row))
 
 
 def render(table: Comparison, path: Path) -> str:
