@@ -140,6 +140,11 @@ def plot(csv: tuple[Path, ...], **options: Any) -> None:
 @main.command()
 @CSVS
 @QUANTITY
+@click.option(
+    "--against",
+    metavar="POLICY",
+    help="Give each policy's difference from this name, call or label.",
+)
 @click.option("-o", "--output", type=PATH, help="A .md or .tex file. Default: print Markdown.")
 @FORCE
 def table(csv: tuple[Path, ...], **options: Any) -> None:

@@ -157,3 +157,87 @@ def test_a_policy_that_was_told_the_reservoir_is_marked():
     assert cli("table a.csv").stdout.endswith(" † told the whole reservoir.\n")
     cells(*rows[1:])
     assert "†" not in cli("table a.csv").stdout
+
+
+def test_differences_from_a_baseline():
+    assert (
+        cells(
+            row("base", 20, error=3),
+            row("base", 50, 400),
+            row("close", 24.9, error=4),  # The difference has a half-width of 5.
+            row("close", 50 + 1e-9, 400),
+            row("ahead", 14.9, error=4, ci_high=15),
+            row("ahead", 49.5, 400),
+            row("ahead", 70, 900),
+            row("exact", 23.1),
+            row("once", 90, error=1, ci_low=None, ci_high=None),
+            row("close", 30, reservoir="beta(1,2)"),
+            flags="--against base",
+        )[1:]
+        == [
+            ["uniform", "base (baseline)", "20.0 ± 3.0", "50.00", ""],
+            ["", "close", "+4.9 ± 5.0", "0", ""],
+            ["", "ahead", "**−5.1 ± 5.0**", "**−0.5000**", "n/a"],
+            ["", "exact", "**+3.1 ± 3.0**", "", ""],
+            ["", "once", "+70.00", "", ""],
+            ["beta(1,2)", "close", "n/a", "", ""],
+        ]
+    )
+    cli("table a.csv --against base -o a.tex")
+    text = Path("a.tex").read_text("utf-8")
+    assert r"\textbf{+3.1 \ensuremath{\pm} 3.0}" in text
+    assert "n/a means that the baseline has no value there" in text
+
+
+@pytest.mark.parametrize(
+    ("y", "expected"),
+    [
+        ("successes", "**−10.0 ± 5.0**"),
+        ("failure_rate", "**+0.100 ± 0.050**"),
+        ("scaled_regret", "**+1.00 ± 0.50**"),
+        ("excess", "**+100% ± 50%**"),
+        ("arms", "+2.000"),
+    ],
+)
+def test_differences_of_other_quantities(y, expected):
+    rows = [row("a", 20, error=3), row("b", 30, error=4, arms=9)]
+    assert cells(*rows, flags=f"--against a --y {y}")[2][2] == expected
+
+
+RIVALS = [
+    row("tuned", 10, told="reservoir"),
+    row("tuned(reservoir=uniform)", 11),
+    row("two-target", 12, m=2),
+    row("two-target", 13, m=3),
+    row("ucb(arms=10,c=0.5)", 14),
+    row("ucb(arms=20,c=0.5)", 15, label="My Rule"),
+    row("greedy(arms=9)", 16, best_of="greedy(arms=[3,9])"),
+]
+
+
+@pytest.mark.parametrize(
+    ("typed", "regret"),
+    [
+        ("Tuned", 10),
+        ("tuned †", 10),
+        ("tuned(reservoir = Uniform)", 11),
+        ("two_target(m=2)", 12),
+        ("two-target, m = 3", 13),
+        ("UCB(c=1/2, arms=1e1)", 14),
+        ("ucb(10)", 14),
+        ("my rule", 15),
+        ("ucb(arms=20)", 15),
+        ("greedy", 16),
+        ("greedy(arms=[3, 9])", 16),
+    ],
+)
+def test_a_baseline_is_named_as_a_user_would(typed, regret):
+    lines = cells(*RIVALS, flags=f"--against '{typed}'")
+    assert [line[2] for line in lines if "(baseline)" in line[1]] == [f"{regret}.00"]
+
+
+def test_an_unknown_or_ambiguous_baseline_is_refused_with_the_choices():
+    cells(*RIVALS)
+    assert 'could be "ucb(arms=10,c=0.5)" or "My Rule"' in refusal("table a.csv --against ucb")
+    for typed in ("cbt", "ucb(arms=7)", "''", "ucb("):
+        assert 'choose "tuned" or "tuned(' in refusal(f"table a.csv --against {typed}")

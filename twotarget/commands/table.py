@@ -11,10 +11,12 @@ from twotarget.output.bundle import sibling
 from twotarget.output.comparison import compare
 
 
-def table(paths: Sequence[Path], y: str | None, output: Path | None, force: bool) -> None:
+def table(
+    paths: Sequence[Path], y: str | None, against: str | None, output: Path | None, force: bool
+) -> None:
     rows = results.read_all(paths)
     saved = manifest.saved_axes(sibling(paths[0], ".json"))
-    comparison = compare(rows, y or saved.get("y", "regret"))
+    comparison = compare(rows, y or saved.get("y", "regret"), against)
     if output is None or str(output) == "-":
         click.echo(markup.markdown(comparison), nl=False)
         return

@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from twotarget.errors import InputError
-from twotarget.output import naming, parameters, quantities
+from twotarget.output import baseline, naming, parameters, quantities
 from twotarget.output.columns import WORLD, problem_columns
 
 NAMES = 2
 """The columns that name a row: its block and its policy. The rest hold numbers."""
+
+MISSING = "n/a"
 
 
 class Entry(NamedTuple):
@@ -27,8 +29,11 @@ class Comparison:
     """Ours, so that any dollar signs in it enclose mathematics."""
 
 
-def compare(results: pd.DataFrame, y: str) -> Comparison:
-    """A block of rows for each problem and world. Policies compete within a block's column."""
+def compare(results: pd.DataFrame, y: str, against: str | None = None) -> Comparison:
+    """A block of rows for each problem and world. Policies compete within a block's column.
+
+    With `against`, that policy keeps its values and the others give their differences from it.
+    """
     stated, problem = parameters.stated(results), problem_columns(results)
     title, name = naming.titles_and_names(stated, problem)
     block = naming.joined([title, *(naming.condition(stated, column) for column in WORLD)])
@@ -37,17 +42,48 @@ def compare(results: pd.DataFrame, y: str) -> Comparison:
     if rows.empty:
         raise InputError(f"no row has a value for {y}")
     rows = quantities.most_precise(rows, ["block", "name", "horizon"])
-    bold = _winners(rows) if y != "arms" else set()
+    rows, notes = _with_best(rows, y) if against is None else _with_baseline(rows, y, against)
 
     horizons = sorted(set(rows["horizon"]))
     body = []
     for heading, group in rows.groupby("block", sort=False):
         for i, (policy, series) in enumerate(group.groupby("name", sort=False)):
-            found = {r.horizon: Entry(_text(r, y), r.Index in bold) for r in series.itertuples()}
+            found = {row.horizon: Entry(row.text, row.bold) for row in series.itertuples()}
             names = [Entry("" if i else heading), Entry(policy)]
             body.append(names + [found.get(n, Entry()) for n in horizons])
     header = [", ".join(problem), "policy", *(f"n = {naming.count(str(n))}" for n in horizons)]
-    return Comparison([Entry(text) for text in header], body, _caption(rows, y, bool(bold)))
+    return Comparison([Entry(text) for text in header], body, _caption(rows, y, notes))
+
+
+def _with_best(rows: pd.DataFrame, y: str) -> tuple[pd.DataFrame, list[str]]:
+    """The rows with their `text` and whether it is `bold`, and the notes that explain them."""
+    bold = rows.index.isin(_winners(rows) if y != "arms" else set())
+    notes = ["In bold, the best and those that cannot be told from it."] if bold.any() else []
+    return rows.assign(text=[_text(row, y) for row in rows.itertuples()], bold=bold), notes
+
+
+def _with_baseline(rows: pd.DataFrame, y: str, against: str) -> tuple[pd.DataFrame, list[str]]:
+    """The same, for differences from a baseline."""
+    is_baseline = baseline.find(rows, against)
+    own, others = rows[is_baseline], baseline.differences(rows, is_baseline)[~is_baseline]
+    own = own.assign(
+        text=[_text(row, y) for row in own.itertuples()],
+        bold=False,
+        name=own["name"] + " (baseline)",
+    )
+    texts = [
+        MISSING if pd.isna(row.y) else _text(row, y, signed=True) for row in others.itertuples()
+    ]
+    others = others.assign(text=texts, bold=others["distinct"])
+    notes = [
+        "The baseline's row gives its own value, and the others give theirs minus that.",
+        "In bold, a difference that is exact, or whose interval leaves out zero.",
+    ]
+    if MISSING in texts:
+        notes.append(f"{MISSING} means that the baseline has no value there.")
+    if (others["y"].notna() & others["error"].isna() & others["method"].eq("simulate")).any():
+        notes.append("A simulated difference with no ± has no interval, so it is never bold.")
+    return pd.concat([own, others]).loc[rows.index], notes
 
 
 def _winners(rows: pd.DataFrame) -> set[int]:
@@ -57,7 +93,7 @@ def _winners(rows: pd.DataFrame) -> set[int]:
     return {index for group in contests for index in group.index[quantities.among_best(group)]}
 
 
-def _text(row: Any, y: str) -> str:
+def _text(row: Any, y: str, signed: bool = False) -> str:
     """To the second digit of its interval's half-width, or else to four digits."""
     scale, unit = (100, "%") if y == "excess" else (1, "")
     size, digits = (row.error, 2) if row.error > 0 else (abs(row.y), 4)
@@ -66,17 +102,19 @@ def _text(row: Any, y: str) -> str:
     def number(value: float) -> str:
         return f"{scale * value:z,.{places}f}{unit}".replace("-", "−")
 
-    text = number(row.y) + (f" ± {number(row.error)}" if row.error >= 0 else "")
+    text = "+" * (signed and row.y > 0) + number(row.y)
+    text += f" ± {number(row.error)}" if row.error >= 0 else ""
     return text + (f" ({number(row.low)} to {number(row.high)})" if row.high >= row.low else "")
 
 
-def _caption(rows: pd.DataFrame, y: str, bold: bool) -> str:
+def _caption(rows: pd.DataFrame, y: str, notes: list[str]) -> str:
     quantity = quantities.description(rows, y)
-    parts = [
-        (True, f"{quantity[0].upper()}{quantity[1:]}."),
+    marks = [
         (rows["error"].notna().any(), "After ±, the half-width of a 95% interval."),
         (rows["low"].notna().any(), "In brackets, the range that the data leave open."),
-        (bold, "In bold, the best and those that cannot be told from it."),
-        (rows["told"].eq("reservoir").any(), f"{naming.TOLD_NOTE}."),
     ]
-    return " ".join(text for present, text in parts if present)
+    sentences = [f"{quantity[0].upper()}{quantity[1:]}."]
+    sentences += [text for present, text in marks if present] + notes
+    if rows["told"].eq("reservoir").any():
+        sentences.append(f"{naming.TOLD_NOTE}.")
+    return " ".join(sentences)

@@ -14,6 +14,9 @@ from twotarget.output.columns import WORLD, problem_columns
 BOUND = "bound"
 """The reference curve that no policy can beat, at any horizon."""
 
+EXACT_TO = 1e-8
+"""The relative error of an exact value."""
+
 _LABELS = {
     "regret": "expected regret",
     "failure_rate": "failure rate",
@@ -97,9 +100,9 @@ def description(rows: pd.DataFrame, y: str) -> str:
 def among_best(rows: pd.DataFrame) -> pd.Series:
     """Which rows have the least regret, or cannot be told from it at 95%."""
     best = rows["regret"].idxmin()
-    # An exact value is right to 1e-8, and a single run says nothing of its spread.
+    # A single run says nothing of its spread.
     widths = half_width(rows).fillna(math.inf)
-    widths = widths.mask(rows["method"] != "simulate", 1e-8 * rows["regret"].abs())
+    widths = widths.mask(rows["method"] != "simulate", EXACT_TO * rows["regret"].abs())
     # Cells are independent, so the half-widths of their difference add in squares.
     return rows["regret"] - rows["regret"][best] <= np.hypot(widths, widths[best])
 
