@@ -38,6 +38,7 @@ def test_the_best_is_bold_with_those_that_cannot_be_told_from_it():
         ["", "behind", "25.1 ± 4.0", ""],
         ["", "exact", "23.10", "**1,235**"],
         ["", "p, best c", "", "1,300.00 ± 0.12"],
+        ["", "winning c", "", "2"],
     ]
 
 
@@ -241,3 +242,9 @@ def test_an_unknown_or_ambiguous_baseline_is_refused_with_the_choices():
     assert 'could be "ucb(arms=10,c=0.5)" or "My Rule"' in refusal("table a.csv --against ucb")
     for typed in ("cbt", "ucb(arms=7)", "''", "ucb("):
         assert 'choose "tuned" or "tuned(' in refusal(f"table a.csv --against {typed}")
+
+
+def test_a_winners_settings_are_given_for_each_horizon():
+    entry = "p(c=[1,2],k=5,m=[3,4])"
+    rows = [row(f"p(c={c},k=5)", 20 * c, 100 * c, m=c + 2, best_of=entry) for c in (1, 2)]
+    assert cells(*rows)[2:] == [["", "winning c", "1", "2"], ["", "winning m", "3", "4"]]

@@ -51,6 +51,9 @@ def compare(results: pd.DataFrame, y: str, against: str | None = None) -> Compar
             found = {row.horizon: Entry(row.text, row.bold) for row in series.itertuples()}
             names = [Entry("" if i else heading), Entry(policy)]
             body.append(names + [found.get(n, Entry()) for n in horizons])
+            for parameter, values in _winning_settings(series).items():
+                names = [Entry(), Entry(f"winning {parameter}")]
+                body.append(names + [Entry(values.get(n, "")) for n in horizons])
     header = [", ".join(problem), "policy", *(f"n = {naming.count(str(n))}" for n in horizons)]
     return Comparison([Entry(text) for text in header], body, _caption(rows, y, notes))
 
@@ -91,6 +94,17 @@ def _winners(rows: pd.DataFrame) -> set[int]:
     players = rows[rows["arms"].notna() | rows["successes"].isna()]
     contests = (group for _, group in players.groupby(["block", "horizon"]) if len(group) > 1)
     return {index for group in contests for index in group.index[quantities.among_best(group)]}
+
+
+def _winning_settings(series: pd.DataFrame) -> dict[str, dict[int, str]]:
+    """For each list in a `best` entry, the value that won at each horizon."""
+    found: dict[str, dict[int, str]] = {}
+    for row in series.itertuples():
+        setting = {"m": str(row.m)} | parameters.parse(row.policy, "policy").singles
+        for name in parameters.parse(row.best_of, "policy").lists:
+            if name in setting:
+                found.setdefault(name, {})[row.horizon] = setting[name]
+    return found
 
 
 def _text(row: Any, y: str, signed: bool = False) -> str:
