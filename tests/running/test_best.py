@@ -54,6 +54,27 @@ def test_exact_settings_are_compared_exactly_for_each_reservoir_and_horizon():
     assert found.regret.tolist() == whole.regret.min().tolist()
 
 
+@pytest.mark.parametrize(
+    ("entry", "horizons", "said"),
+    [
+        ("two-target, m: [2, 3, 4]", "1e4", "at horizon 10000 has the largest m in its list"),
+        ("two-target, m: [8, 9, 10]", "100,1000", "(and 1 more like it) has the smallest m"),
+        ("two-target, m: [2, 3, 4]", "1000", ""),
+        (
+            "k-failure, k: [2, 3]",
+            "100",
+            "k-failure(k=2) on uniform at horizon 100 has the smallest",
+        ),
+        ("k-failure, k: [1, 2]", "100", ""),  # There is no smaller k.
+    ],
+)
+def test_a_winner_at_the_end_of_its_list_is_reported(entry, horizons, said):
+    write("c.yaml", f"policy: {{name: {entry}, best: true}}")
+    notes = cli(f"run c.yaml --horizons {horizons} --no-plot --quiet").stderr
+    assert said in notes
+    assert notes.count("a longer list may do better") == bool(said)
+
+
 def test_a_games_policy_is_tuned_the_same_way():
     entry = {"name": "neighbourhood-watch", "delta": [1e-30, 0.1], "best": True}
     assert len(twotarget.run(game="spam", policy=entry, opponent=[0.5, 0.5], horizons=50)) == 1

@@ -10,6 +10,7 @@ from twotarget.arrays import Floats
 from twotarget.config.settings import DEFAULT_REPLICATES, Settings
 from twotarget.errors import RunError
 from twotarget.job import Job
+from twotarget.plan import list_ends
 from twotarget.plan.cells import Cell, Plan
 from twotarget.plan.problem import Subject
 from twotarget.progress import Progress, unwatched
@@ -40,6 +41,7 @@ class Runner:
         ready = iter(self.prepare(everyone))
         fields = [[next(ready) for _ in cell.subject.field] for cell in plan.cells]
         cells = self._winners(plan.cells, fields, plan.settings)
+        self.notes += list_ends.notes(zip((cell.subject for cell in cells), fields, strict=True))
 
         tallies: dict[tuple[str, str, int], Tally] = {}
         identities = [(cell.subject.key, cell.method, cell.subject.horizon) for cell in cells]
