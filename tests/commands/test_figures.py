@@ -51,7 +51,8 @@ def test_values_intervals_and_the_bound(y, label, exact, sampled, errors, bound)
     figure, n = plot(made_up(*TWO), y=y), [100, 10_000]
     [axes] = figure.axes
     assert axes.get_ylabel().endswith(label)
-    assert [drawn(figure, name) for name in ("a", "b", ASYMPTOTIC)] == [
+    named = {"successes": "upper bound on successes", "failure_rate": "lower bound on failure rate"}
+    assert [drawn(figure, name) for name in ("a", "b", named.get(y, ASYMPTOTIC))] == [
         (n, exact),
         (n, sampled),
         (n, bound),

@@ -17,6 +17,8 @@ from twotarget.output.figures.arrangement import Arrangement
 Legend = dict[str, Artist]
 Style = dict[str, Any]
 
+_ON_REGRET = "lower bound on regret"
+_BOUNDS = {"successes": "upper bound on successes", "failure_rate": "lower bound on failure rate"}
 _GREY = "0.3"
 _LEVEL: Style = {"linestyle": (0, (12, 2)), "linewidth": 1.1}
 _RANGE: Style = {"alpha": 0.15, "linewidth": 0}
@@ -93,7 +95,7 @@ def bounds(axes: Axes, panel: pd.DataFrame, figure: Arrangement, alone: bool) ->
             legend["bound: no policy does better"] = line
         else:
             value = f": {rows['bound'].iloc[0]:.4g}" * (_shows_limits(figure) and alone)
-            legend[f"lower bound on regret (asymptotic){value}"] = line
+            legend[f"{_BOUNDS.get(figure.y, _ON_REGRET)} (asymptotic){value}"] = line
     if _shows_limits(figure) and (level := panel["anytime_limit"].max()) > 0:
         line = axes.axhline(level, color=_GREY, linestyle="-.", linewidth=1)
         legend["conjectured limit with no horizon" + f": {level:.4g}" * alone] = line
