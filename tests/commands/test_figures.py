@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib import font_manager
+from matplotlib.text import Text
 
 from tests.commands.made_up import made_up, row
 from tests.support import ROOT
@@ -206,3 +207,30 @@ def test_a_policy_that_was_told_the_reservoir_is_marked():
     note = "† told the whole reservoir"
     assert list(legend(plot(made_up(*rows))))[:4] == ["reservoir †", "moments", "exact", note]
     assert note not in legend(plot(made_up(*rows[2:])))
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_long_titles_and_names_are_whole_in_one_size_and_inside_the_figure(count):
+    means = ",".join(f"0.{i}" for i in range(11, 50))
+    reservoirs = [f"discrete(means=[{means}])", "uniform", "W" * 90, "a $1 and $2 b " * 9, "z"]
+    names = [f"{'long name ' * 9}{letter}{' and more' * 9}" for letter in "AB"]
+    rows = [
+        row(name, 20, n, reservoir=reservoir)
+        for reservoir in reservoirs[:count]
+        for name in names
+        for n in (100, 400)
+    ]
+    figure = plot(made_up(*rows))
+    figure.draw_without_rendering()
+
+    def letters(text):
+        return "".join(text.replace("\\$", "$").split())
+
+    assert [letters(text) for text in legend(figure)][:2] == [*map(letters, names)]
+    assert figure.bbox.contains(*figure.legends[0].get_window_extent().min)
+    for axes, reservoir in zip(figure.axes, reservoirs, strict=False):
+        [title] = (t for t in axes.findobj(Text) if t.get_text() == axes.get_title("left"))
+        assert letters(title.get_text()).endswith(letters(reservoir))
+        assert title.get_fontsize() == 10
+        assert title.get_window_extent().x1 <= axes.bbox.x1 + 0.1 * figure.dpi
+        assert axes.bbox.height > 2 * figure.dpi

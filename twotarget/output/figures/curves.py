@@ -10,13 +10,22 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from twotarget.output import results
-from twotarget.output.figures import marks, scales
+from twotarget.output.figures import lettering, marks, scales
 from twotarget.output.figures.arrangement import Arrangement, arrange
 from twotarget.output.figures.marks import Legend
-from twotarget.output.figures.style import literal, new_figure
+from twotarget.output.figures.style import new_figure
 from twotarget.output.parameters import HORIZON
 
 MAX_PANELS = 12
+
+# Sizes are in inches.
+_Y_AXIS = 0.9
+"""What a panel's y axis takes from the width of its title."""
+
+_SAMPLE = 0.6
+"""What a legend's entry takes besides its text."""
+
+_LINE = 0.17
 
 
 def plot(table: pd.DataFrame, x: str | None = None, y: str | None = None) -> Figure:
@@ -37,6 +46,7 @@ def plot(table: pd.DataFrame, x: str | None = None, y: str | None = None) -> Fig
             panels = panels[:MAX_PANELS]
         across = 2 if len(panels) == 4 else min(len(panels), 3)
         down, alone = -(-len(panels) // across), len(panels) == 1
+        width = max(6.4, 3.7 * across)
         names: Legend = {}
         guides: Legend = {}
         first: dict[str, Axes] = {}
@@ -45,12 +55,11 @@ def plot(table: pd.DataFrame, x: str | None = None, y: str | None = None) -> Fig
             axes = figure.add_subplot(down, across, i + 1, sharex=twin, sharey=twin)
             first.setdefault(title, axes)
             letter = "" if alone else f"({ascii_lowercase[i]}) "
-            heading = letter + literal(title, 44 if across > 1 else 76)
-            size = "small" if across > 1 and len(heading) > 38 else mpl.rcParams["axes.titlesize"]
-            axes.set_title(heading, loc="left", fontsize=size)
+            room, size = width / across - _Y_AXIS, mpl.rcParams["axes.titlesize"]
+            axes.set_title(lettering.wrapped(letter + title, room, size), loc="left")
             for name in page:
                 rows, style = panel[panel["series"] == name], arranged.styles[name]
-                names[literal(name) + _slope(rows, arranged)] = marks.series(axes, rows, style)
+                names[name + _slope(rows, arranged)] = marks.series(axes, rows, style)
                 guides |= marks.guides(axes, rows, style, arranged)
             guides |= marks.bounds(axes, panel, arranged, alone)
         # Limits are set last, since panels that share them must all be full.
@@ -58,7 +67,8 @@ def plot(table: pd.DataFrame, x: str | None = None, y: str | None = None) -> Fig
             scales.dress_x(axes, panel, arranged)
             scales.dress_y(axes, panel, arranged)
         names |= {text: Line2D([], [], linestyle="none") for text in arranged.omitted}
-        _place_legend(figure, [names, marks.key(arranged), guides], across, down)
+        legend = _place_legend(figure, names | marks.key(arranged) | guides, width)
+        figure.set_size_inches(width, _height(figure.axes, across) + legend)
     return figure
 
 
@@ -70,11 +80,19 @@ def _slope(series: pd.DataFrame, figure: Arrangement) -> str:
     return f" (slope {np.polyfit(np.log(series['x']), np.log(series['y']), 1)[0]:.2f})"
 
 
-def _place_legend(figure: Figure, parts: list[Legend], across: int, down: int) -> None:
-    """Below the panels, in as many columns as fit."""
-    texts, samples = zip(*(entry for part in parts for entry in part.items()), strict=True)
-    width = max(6.4, 3.7 * across)
-    columns = max(1, min(len(texts), int(width / (0.55 + 0.062 * max(map(len, texts))))))
-    rows = -(-len(texts) // columns)
-    figure.set_size_inches(width, (3.7 if across == 1 else 3.1) * down + 0.19 * rows + 0.1)
-    figure.legend(samples, texts, loc="outside lower center", ncols=columns)
+def _height(panels: list[Axes], across: int) -> float:
+    """Enough that long titles do not squeeze the panels."""
+    rows = [panels[i : i + across] for i in range(0, len(panels), across)]
+    breaks = sum(max(axes.get_title("left").count("\n") for axes in row) for row in rows)
+    return (3.7 if across == 1 else 3.1) * len(rows) + _LINE * breaks
+
+
+def _place_legend(figure: Figure, entries: Legend, width: float) -> float:
+    """Below the panels, in as many columns as fit. Gives its height."""
+    size = mpl.rcParams["legend.fontsize"]
+    texts = [lettering.wrapped(text, min(width - 2 * _SAMPLE, 5.2), size) for text in entries]
+    column = _SAMPLE + max(lettering.width(text, size) for text in texts)
+    columns = min(len(texts), int(width / column))
+    figure.legend(entries.values(), texts, loc="outside lower center", ncols=columns)
+    lines = np.array([1 + text.count("\n") for text in texts])
+    return 0.1 + _LINE * max(part.sum() for part in np.array_split(lines, columns))

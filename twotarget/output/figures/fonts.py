@@ -13,7 +13,7 @@ FAMILY = "DejaVu Sans"
 def cover(figure: Figure) -> None:
     """Let the figure's text fall back on installed fonts, and say what none of them has."""
     texts = figure.findobj(Text)
-    wanted = {character for text in texts for character in text.get_text()}
+    wanted = {character for text in texts for character in text.get_text()} - {"\n"}
     missing = _lacked_by(font_manager.findfont(FAMILY), wanted)
     families = [FAMILY]
     # Not matplotlib's cached list, which misses a font installed in answer to the message below.

@@ -8,13 +8,15 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 from twotarget.limits import short
 from twotarget.output import naming, quantities
 from twotarget.output.figures.arrangement import Arrangement
-from twotarget.output.figures.style import literal
+from twotarget.output.figures.lettering import literal
 from twotarget.output.parameters import HORIZON
 
 
 def dress_x(axes: Axes, panel: pd.DataFrame, figure: Arrangement) -> None:
     name = figure.x.name
-    symbol = f"${name}$" if len(name) == 1 and name.isalpha() and name.isascii() else literal(name)
+    symbol = (
+        f"${name}$" if len(name) == 1 and name.isalpha() and name.isascii() else literal(name, 60)
+    )
     axes.set_xlabel("horizon $n$" if figure.x == HORIZON else symbol)
     values = np.unique(panel["x"].dropna())
     positive = values[values > 0]

@@ -14,7 +14,6 @@ from matplotlib.figure import Figure
 from twotarget.errors import InputError
 from twotarget.output.figures import fonts
 from twotarget.output.files import SIGNATURE
-from twotarget.output.report import printable
 
 # Okabe and Ito's colour-blind-safe palette without its yellow, then four of Tol's muted one.
 COLOURS = (
@@ -46,14 +45,6 @@ _METADATA: dict[str, dict[str, str | None]] = {
     ".pdf": {"Creator": SIGNATURE, "CreationDate": None},
     ".svg": {"Creator": SIGNATURE, "Date": None},
 }
-
-
-def literal(text: str, most: int = 60) -> str:
-    """A user's text, cut to fit and safe from being read as mathematics."""
-    text = printable(text)
-    if len(text) > most:
-        text = f"{text[: most // 2]}…{text[-most // 2 :]}"
-    return text.replace("$", r"\$")
 
 
 class StyledFigure(Figure):
