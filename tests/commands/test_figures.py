@@ -11,7 +11,7 @@ from matplotlib import font_manager
 from matplotlib.text import Text
 
 from tests.commands.made_up import made_up, row
-from tests.support import ROOT
+from tests.support import ROOT, cli
 from twotarget import InputError
 from twotarget.output import report, results
 from twotarget.output.figures.curves import plot
@@ -234,3 +234,19 @@ def test_long_titles_and_names_are_whole_in_one_size_and_inside_the_figure(count
         assert title.get_fontsize() == 10
         assert title.get_window_extent().x1 <= axes.bbox.x1 + 0.1 * figure.dpi
         assert axes.bbox.height > 2 * figure.dpi
+
+
+def test_where_good_arms_are_rare_the_default_figure_shows_successes():
+    policies = "--policy 'tuned,schedule(targets=[0])' --horizons 1e3,1e4"
+    cli(f"run --reservoir beta(4,250) {policies} --no-plot -o rare.csv")
+    figure = plot(results.read_csv(Path("rare.csv")))
+    low, high = figure.axes[0].get_ylim()
+    tuned, random = (drawn(figure, name)[1][-1] for name in ("tuned", "schedule"))
+    assert figure.axes[0].get_ylabel() == "expected successes per pull"
+    assert tuned - random > (high - low) / 3
+    cli("run rare.json --no-plot -o again.csv")
+    cli(f"run --reservoir beta(4,250) {policies} --plot regret -o asked.csv")
+    cli(f"run {policies} --no-plot -o common.csv")
+    for name in ("rare", "again", "asked", "common"):
+        expected = "successes" if name in ("rare", "again") else "regret"
+        assert f"Expected {expected}." in cli(f"table {name}.csv").stdout

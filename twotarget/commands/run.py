@@ -19,7 +19,7 @@ from twotarget.commands.saving import report_moved, save
 from twotarget.config import plugins
 from twotarget.config.settings import Config
 from twotarget.errors import InputError, located
-from twotarget.output import files, manifest, parameters, report, results
+from twotarget.output import files, manifest, parameters, quantities, report, results
 from twotarget.output.bundle import Outputs
 from twotarget.plan.cells import Plan
 from twotarget.running.session import session
@@ -28,8 +28,8 @@ from twotarget.running.session import session
 def run(path: Path | None, flags: Flags, options: Options) -> None:
     config = read_config(path, flags)
     plan = _plan(config, flags, options)
-    axes = {"x": _x(config, plan), "y": plan.settings.plot}
-    _execute(plan, path, options, path.stem if path else "run", axes, report.summary)
+    x, y = _x(config, plan), _y(config, plan)
+    _execute(plan, path, options, path.stem if path else "run", x, y, report.summary)
 
 
 def sweep(path: Path | None, flags: Flags, options: Options) -> None:
@@ -43,9 +43,9 @@ def sweep(path: Path | None, flags: Flags, options: Options) -> None:
         raise config.nodes["m"].refuse("there is nothing to sweep, since no policy here takes m")
     # Scaling puts every horizon's curve at about the same height.
     scalable = all("scaled_regret" in s.job.columns(s.horizon, 0) for s in subjects)
-    y = "scaled_regret" if scalable and "plot" not in config.nodes else plan.settings.plot
-    axes = {"x": _x(config, plan) if plan.settings.x else "m", "y": y}
-    _execute(plan, path, options, f"{path.stem}-sweep" if path else "sweep", axes, report.best_m)
+    x = _x(config, plan) if plan.settings.x else "m"
+    y = _y(config, plan) or ("scaled_regret" if scalable else None)
+    _execute(plan, path, options, f"{path.stem}-sweep" if path else "sweep", x, y, report.best_m)
 
 
 def _plan(config: Config, flags: Flags, options: Options) -> Plan:
@@ -63,12 +63,18 @@ def _x(config: Config, plan: Plan) -> str:
         )
 
 
+def _y(config: Config, plan: Plan) -> str | None:
+    """The figure's y axis, or None if the results are to decide it."""
+    return plan.settings.plot if "plot" in config.nodes else None
+
+
 def _execute(
     plan: Plan,
     path: Path | None,
     options: Options,
     name: str,
-    axes: dict[str, str],
+    x: str,
+    y: str | None,
     summarise: Callable[[pd.DataFrame], str],
 ) -> None:
     start = partial(session, options.jobs, options.scheduler, quiet=options.quiet, notes=plan.notes)
@@ -82,17 +88,20 @@ def _execute(
     outputs = Outputs(csv, not options.no_plot, options.samples)
     inputs = input_paths(path, options.plugin, plan.problem)
     with files.claim(outputs.paths(), inputs, options.force):
-        record = manifest.begin(plan, options.plugin, csv.parent) | {"figure": axes}
+        record = manifest.begin(plan, options.plugin, csv.parent)
         with start(cache=not options.fresh) as runner:
             tallies = runner.run(plan, keep_samples=bool(options.samples))
         table = results.table(plan.cells, tallies)
+        if y is None:  # The manifest's config states it, so that it draws the same figure again.
+            y = record["config"]["plot"] = quantities.default(table)
+        record["figure"] = {"x": x, "y": y}
         record["findings"] = manifest.findings(plan.cells, tallies)
         moved = outputs.publish(record, results.to_csv(table), results.samples_csv(table, tallies))
         report_moved(moved)
         if outputs.with_figure:
             from twotarget.output.figures import curves, style
 
-            save(outputs.figure, style.render(curves.plot(table, **axes), outputs.figure))
+            save(outputs.figure, style.render(curves.plot(table, x, y), outputs.figure))
     if not options.quiet:
         click.echo(summarise(table))
         click.echo(f"\nWrote {', '.join(map(str, outputs.paths()))}")

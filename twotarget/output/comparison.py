@@ -90,8 +90,7 @@ def _with_baseline(rows: pd.DataFrame, y: str, against: str) -> tuple[pd.DataFra
 
 
 def _winners(rows: pd.DataFrame) -> set[int]:
-    # A reference curve has successes but tries no arms. It is no policy, so it cannot win.
-    players = rows[rows["arms"].notna() | rows["successes"].isna()]
+    players = rows[quantities.is_player(rows)]
     contests = (group for _, group in players.groupby(["block", "horizon"]) if len(group) > 1)
     return {index for group in contests for index in group.index[quantities.among_best(group)]}
 

@@ -72,7 +72,9 @@ def findings(cells: list[Cell], tallies: list[Tally]) -> list[dict[str, object]]
 
 def same_experiment(one: Manifest, other: Manifest) -> bool:
     def identity(manifest: Manifest) -> object:
-        return manifest["config"], [file["sha256"] for file in _files(manifest)]
+        # What the figure shows changes no result.
+        config = {key: value for key, value in manifest["config"].items() if key != "plot"}
+        return config, [file["sha256"] for file in _files(manifest)]
 
     return identity(one) == identity(other)
 

@@ -25,6 +25,26 @@ _LABELS = {
 }
 
 
+def default(rows: pd.DataFrame) -> str:
+    """Regret, unless so much of it is common to the rivals that it would hide their differences.
+
+    That is so where good arms are rare. The sign of it is that even the best row at the longest
+    horizon loses over a third of what the best arm would earn.
+    """
+    players = rows[is_player(rows)]
+    for _, group in players.groupby(problem_columns(rows)):
+        last = group[group["horizon"] == group["horizon"].max()]
+        rivals = len(last.drop_duplicates(["policy", "m", *WORLD])) > 1
+        if rivals and (2 * last["regret"] > last["successes"]).all():
+            return "successes"
+    return "regret"
+
+
+def is_player(rows: pd.DataFrame) -> pd.Series:
+    """A reference curve has successes but tries no arms, so it is no policy."""
+    return rows["arms"].notna() | rows["successes"].isna()
+
+
 def measure(rows: pd.DataFrame, y: str) -> pd.DataFrame:
     """Add the quantity as `y`, and these columns on its scale.
 
@@ -39,6 +59,8 @@ def measure(rows: pd.DataFrame, y: str) -> pd.DataFrame:
     positive = bound.where(bound > 0)
     # An asymptotic bound far above any possible regret would only flatten the curves.
     drawn = bound.where(bound <= 2 * n)
+    if y == "successes":  # What is left of n by an asymptotic bound near n is no guide at all.
+        drawn = drawn.mask(asymptotic & (bound > n / 2))
     value = regret / positive - 1 if y == "excess" else rows[y]
     # Each quantity is affine in the regret.
     slope = {

@@ -45,7 +45,8 @@ class Arrangement:
         return [list(page) for page in np.array_split(np.array(names, object), count)]
 
 
-def arrange(results: pd.DataFrame, x: str | None, y: str) -> Arrangement:
+def arrange(results: pd.DataFrame, x: str | None, y: str | None) -> Arrangement:
+    y = y or quantities.default(results)
     stated = parameters.stated(results)
     axis = parameters.choose(stated, x)
     rows = quantities.measure(results, y)

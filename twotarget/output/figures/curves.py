@@ -32,9 +32,10 @@ def plot(table: pd.DataFrame, x: str | None = None, y: str | None = None) -> Fig
     """The figure for a table of results, such as `twotarget.run` gives. Nothing is written.
 
     `x` is `horizon` or any parameter. By default it is the horizon or, if there is only one, the
-    parameter that is swept. `y` is any value of the config key `plot`, by default `regret`.
+    parameter that is swept. `y` is any value of the config key `plot`, by default `regret`
+    or, where good arms are so rare that regret would hide the differences, `successes`.
     """
-    arranged = arrange(results.complete(table), x, y or "regret")
+    arranged = arrange(results.complete(table), x, y)
     panels = [
         (str(title), panel, page)
         for title, panel in arranged.rows.groupby("panel", sort=False)
