@@ -126,7 +126,11 @@ def sweep(config: Path | None, **options: Any) -> None:
 
 @main.command()
 @CSVS
-@click.option("--x", metavar="NAME", help="horizon, or any parameter. Default: as first drawn.")
+@click.option(
+    "--x",
+    metavar="NAME",
+    help="horizon, policy, reservoir or any parameter. Default: as first drawn.",
+)
 @QUANTITY
 @click.option("-o", "--output", type=PATH, help="A .png, .pdf or .svg file.")
 @FORCE

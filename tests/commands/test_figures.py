@@ -163,7 +163,7 @@ def test_a_catalogues_range_is_drawn_and_printed():
     [band] = plot(made_up(*rows), y="successes").axes[0].collections
     assert set(band.get_paths()[0].vertices[:, 1]) == {0.3, 0.6}
     [bar] = plot(made_up(rows[0]), y="successes").axes[0].collections
-    assert bar.get_segments()[0].tolist() == [[100, 30], [100, 60]]
+    assert bar.get_segments()[0].tolist() == [[0, 30], [0, 60]]
     header, first, _ = map(str.split, report.summary(results.complete(made_up(*rows))).split("\n"))
     printed = dict(zip(header, first, strict=True))
     assert (printed["successes_low"], printed["successes_high"]) == ("30", "60")
@@ -250,3 +250,56 @@ def test_where_good_arms_are_rare_the_default_figure_shows_successes():
     for name in ("rare", "again", "asked", "common"):
         expected = "successes" if name in ("rare", "again") else "regret"
         assert f"Expected {expected}." in cli(f"table {name}.csv").stdout
+
+
+def points(axes):
+    """Where each marker stands."""
+    marked = (line for line in axes.lines if line.get_marker() not in ("None", "", "_"))
+    return sorted((x, y) for line in marked for x, y in line.get_xydata().round(9).tolist())
+
+
+def ticks(axes):
+    return ["".join(label.get_text().split()) for label in axes.get_xticklabels()]
+
+
+FAMILIES = ["uniform", "uniform(0,0.5)", "beta(1,2)", "beta(2,18)"]
+FAMILIES += ["discrete(means=[0.1,0.5])", "discrete(means=[0.2,0.4])"]
+THIRTY = [
+    row(policy, 100 + 10 * i + j, 1000, error=j, reservoir=reservoir)
+    for i, reservoir in enumerate(FAMILIES)
+    for j, policy in enumerate("abcde")
+]
+
+
+@pytest.mark.parametrize("x", [None, "reservoir", "policy", "high", "b", "horizon"])
+def test_every_row_is_drawn_whatever_the_families_and_the_axis(x):
+    figure = plot(made_up(*THIRTY), x)
+    heights = [y for axes in figure.axes for _, y in points(axes)]
+    assert sorted(heights) == [one["regret"] for one in THIRTY]
+    if x is None:
+        assert titles(figure)[2] == "(c) beta(1,2), n = 1,000"
+        assert [ticks(axes) for axes in figure.axes] == [list("abcde")] * 6
+
+
+def test_reservoirs_go_along_x_under_their_labels_with_their_series_apart():
+    table = made_up(*THIRTY)
+    table["label"] = table.reservoir.map({"uniform": "flat"})
+    figure = plot(table, "reservoir")
+    [axes] = figure.axes
+    assert ticks(axes) == ["flat", *FAMILIES[1:]]
+    assert list(legend(figure))[:5] == list("abcde")
+    assert len({x for x, _ in points(axes)}) == 30
+    assert all(round(x) == (y - 100) // 10 for x, y in points(axes))
+    assert ticks(plot(made_up(*THIRTY[::5])).axes[0]) == FAMILIES  # A lone policy's default.
+
+
+@pytest.mark.parametrize("x", [None, "horizon"])
+def test_policies_at_one_horizon_stand_side_by_side(x):
+    rows = [row("bound", 12), row("a", 20, m=3), row("b", 30, error=2), row("c(k=1)", 25, error=1)]
+    figure = plot(made_up(*rows), x)
+    [axes] = figure.axes
+    assert (ticks(axes), axes.get_xscale()) == (["a,m=3", "b", "c(k=1)"], "linear")
+    assert points(axes) == [(0, 20), (1, 30), (2, 25)]
+    bars = [bars.get_segments()[0].tolist() for _, _, [bars] in axes.containers]
+    assert bars == [[[1, 28], [1, 32]], [[2, 24], [2, 26]]]
+    assert (drawn(figure, PROVEN), titles(figure)) == (12, ["uniform, n = 100"])

@@ -18,7 +18,7 @@ KEYS = {
     "precision": "Run until the 95% half-width is this share of the regret.",
     "seed": "Any integer.",
     "plot": f"What the figure shows: {', '.join(get_args(Plot))}.",
-    "x": "What the figure's x axis is: horizon, or any parameter.",
+    "x": "What the figure's x axis is: horizon, policy, reservoir or any parameter.",
 }
 SINGLE = ("replicates", "precision", "seed", "plot", "x")
 """The keys that take one value, never a list."""

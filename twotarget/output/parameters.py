@@ -9,6 +9,7 @@ from twotarget.config import syntax, values
 from twotarget.config.document import Node
 from twotarget.errors import InputError, unknown
 from twotarget.output.columns import WORLD, problem_columns
+from twotarget.output.quantities import BOUND
 from twotarget.plan.reservoirs import RESERVOIRS
 from twotarget.registry import canonical
 
@@ -67,6 +68,11 @@ class Parameter:
     def of_policy(self) -> bool:
         return self.column in ("policy", "m")
 
+    @property
+    def is_call(self) -> bool:
+        """Whether its values are whole policies, reservoirs, games or opponents, with no order."""
+        return self.name == self.column and self.column not in _OWN_COLUMNS
+
     def values(self, rows: pd.DataFrame) -> pd.Series:
         """As text, which is empty in the rows that lack it."""
         if self.name == self.column:
@@ -82,7 +88,11 @@ class Parameter:
 
 
 HORIZON = Parameter("horizon", "horizon")
+POLICY = Parameter("policy", "policy")
 _OWN_COLUMNS = ("horizon", "m", *WORLD)
+
+MAX_ABREAST = 12
+"""With no parameter to follow, more reservoirs than this go along x, not in a panel each."""
 
 
 def stated(results: pd.DataFrame) -> pd.DataFrame:
@@ -102,20 +112,36 @@ def stated(results: pd.DataFrame) -> pd.DataFrame:
 def choose(rows: pd.DataFrame, name: str | None) -> Parameter:
     """The parameter of that name in `stated` rows, or the one that suits them."""
     if name is None:
-        if rows["horizon"].nunique() > 1:
-            return HORIZON
-        numeric = (p for p in _present(rows) if p.values(rows).map(number).notna().any())
-        return max([HORIZON, *numeric], key=lambda parameter: _most_values(rows, parameter))
-    present = _present(rows)
+        return _default(rows)
+    present = [*_present(rows), *(Parameter(c, c) for c in (*problem_columns(rows), "policy"))]
     found = [p for p in present if canonical(str(p)) == canonical(name)]
     found = found or [p for p in present if p.name == name]
     found = found or [p for p in present if canonical(p.name) == canonical(name)]
     if not found:
         raise InputError(unknown("parameter", name, dict.fromkeys(p.name for p in present)))
-    swept = [p for p in found if _most_values(rows, p) > 1] or found
+    swept = [p for p in found if _values_along(rows, p).max() > 1] or found
     if len(swept) > 1:
         raise InputError(f"{name} could be {' or '.join(map(str, swept))}; name one of those")
     return swept[0]
+
+
+def _default(rows: pd.DataFrame) -> Parameter:
+    """The horizon, or else a swept parameter, or else whole policies or reservoirs."""
+    if rows["horizon"].nunique() > 1:
+        return HORIZON
+    counts = {}
+    for parameter in _present(rows):
+        along = _values_along(rows, parameter)
+        # One family's parameter does not suit a figure that is mostly of other reservoirs.
+        suits = parameter.of_policy or (along > 1).mean() > 1 / 2
+        if suits and along.max() > 1 and parameter.values(rows).map(number).notna().any():
+            counts[parameter] = along.max()
+    if counts:
+        return max(counts, key=lambda parameter: counts[parameter])
+    column = max(problem_columns(rows), key=lambda name: rows[name].nunique())
+    problems, policies = rows[column].nunique(), rows[rows["policy"] != BOUND]
+    lone = len(policies.drop_duplicates(["policy", "m", *WORLD])) == 1
+    return Parameter(column, column) if problems > (1 if lone else MAX_ABREAST) else POLICY
 
 
 def number(text: str) -> float | None:
@@ -131,8 +157,8 @@ def _present(rows: pd.DataFrame) -> list[Parameter]:
     return found
 
 
-def _most_values(rows: pd.DataFrame, parameter: Parameter) -> int:
-    """How many values it takes while all else stays the same."""
+def _values_along(rows: pd.DataFrame, parameter: Parameter) -> pd.Series:
+    """For each row, how many values the parameter takes while all else stays the same."""
     others = parameter.removed(rows)
     texts = parameter.values(rows)
-    return int(texts.mask(texts == "").groupby([others[c] for c in others]).nunique().max())
+    return texts.mask(texts == "").groupby([others[c] for c in others]).transform("nunique")

@@ -11,12 +11,12 @@ from matplotlib.lines import Line2D
 
 from twotarget.output import results
 from twotarget.output.figures import lettering, marks, scales
-from twotarget.output.figures.arrangement import Arrangement, arrange
+from twotarget.output.figures.arrangement import Arrangement, arrange, side_by_side
 from twotarget.output.figures.marks import Legend
 from twotarget.output.figures.style import new_figure
 from twotarget.output.parameters import HORIZON
 
-MAX_PANELS = 12
+MAX_PANELS = 24
 
 # Sizes are in inches.
 _Y_AXIS = 0.9
@@ -25,15 +25,19 @@ _Y_AXIS = 0.9
 _SAMPLE = 0.6
 """What a legend's entry takes besides its text."""
 
+_TICK = 0.25
+"""The least room for a name on the x axis."""
+
 _LINE = 0.17
 
 
 def plot(table: pd.DataFrame, x: str | None = None, y: str | None = None) -> Figure:
     """The figure for a table of results, such as `twotarget.run` gives. Nothing is written.
 
-    `x` is `horizon` or any parameter. By default it is the horizon or, if there is only one, the
-    parameter that is swept. `y` is any value of the config key `plot`, by default `regret`
-    or, where good arms are so rare that regret would hide the differences, `successes`.
+    `x` is `horizon`, `policy`, `reservoir` or any parameter. By default it is the horizon or, if
+    there is only one, the parameter that is swept; with none, the policies stand side by side.
+    `y` is any value of the config key `plot`. By default it is `regret` or,
+    where good arms are so rare that regret would hide the differences, `successes`.
     """
     arranged = arrange(results.complete(table), x, y)
     panels = [
@@ -47,29 +51,35 @@ def plot(table: pd.DataFrame, x: str | None = None, y: str | None = None) -> Fig
             panels = panels[:MAX_PANELS]
         across = 2 if len(panels) == 4 else min(len(panels), 3)
         down, alone = -(-len(panels) // across), len(panels) == 1
-        width = max(6.4, 3.7 * across)
+        width = max(6.4, across * max(3.7, _Y_AXIS + _TICK * len(arranged.ticks)))
+        room = width / across - _Y_AXIS
         names: Legend = {}
         guides: Legend = {}
         first: dict[str, Axes] = {}
         for i, (title, panel, page) in enumerate(panels):
             twin = first.get(title)
-            axes = figure.add_subplot(down, across, i + 1, sharex=twin, sharey=twin)
+            shared = {"sharex": None if side_by_side(panel) else twin, "sharey": twin}
+            axes = figure.add_subplot(down, across, i + 1, **shared)
             first.setdefault(title, axes)
             letter = "" if alone else f"({ascii_lowercase[i]}) "
-            room, size = width / across - _Y_AXIS, mpl.rcParams["axes.titlesize"]
+            size = mpl.rcParams["axes.titlesize"]
             axes.set_title(lettering.wrapped(letter + title, room, size), loc="left")
             for name in page:
-                rows, style = panel[panel["series"] == name], arranged.styles[name]
-                names[name + _slope(rows, arranged)] = marks.series(axes, rows, style)
+                rows, style = arranged.placed(panel, page, name), arranged.styles[name]
+                names[name + _slope(rows, arranged)] = marks.series(
+                    axes, rows, style, arranged.has_curves(panel)
+                )
                 guides |= marks.guides(axes, rows, style, arranged)
             guides |= marks.bounds(axes, panel, arranged, alone)
         # Limits are set last, since panels that share them must all be full.
-        for axes, (_, panel, _) in zip(figure.axes, panels, strict=True):
-            scales.dress_x(axes, panel, arranged)
-            scales.dress_y(axes, panel, arranged)
+        margins = [
+            _dress(axes, panel, page, arranged, room)
+            for axes, (_, panel, page) in zip(figure.axes, panels, strict=True)
+        ]
         names |= {text: Line2D([], [], linestyle="none") for text in arranged.omitted}
         legend = _place_legend(figure, names | marks.key(arranged) | guides, width)
-        figure.set_size_inches(width, _height(figure.axes, across) + legend)
+        extra = sum(max(margins[i : i + across]) for i in range(0, len(panels), across))
+        figure.set_size_inches(width, (3.7 if across == 1 else 3.1) * down + extra + legend)
     return figure
 
 
@@ -81,11 +91,19 @@ def _slope(series: pd.DataFrame, figure: Arrangement) -> str:
     return f" (slope {np.polyfit(np.log(series['x']), np.log(series['y']), 1)[0]:.2f})"
 
 
-def _height(panels: list[Axes], across: int) -> float:
-    """Enough that long titles do not squeeze the panels."""
-    rows = [panels[i : i + across] for i in range(0, len(panels), across)]
-    breaks = sum(max(axes.get_title("left").count("\n") for axes in row) for row in rows)
-    return (3.7 if across == 1 else 3.1) * len(rows) + _LINE * breaks
+def _dress(
+    axes: Axes, panel: pd.DataFrame, page: list[str], figure: Arrangement, room: float
+) -> float:
+    """Label a panel's axes. Gives the height that its long title and names add to the usual."""
+    scales.dress_y(axes, panel, figure)
+    title = _LINE * axes.get_title("left").count("\n")
+    if side_by_side(panel):
+        return title + scales.name_places(axes, page, room)
+    if figure.x.is_call:
+        axes.set_xlabel(figure.x.name)
+        return title + scales.name_places(axes, figure.ticks, room)
+    scales.dress_x(axes, panel, figure)
+    return title
 
 
 def _place_legend(figure: Figure, entries: Legend, width: float) -> float:

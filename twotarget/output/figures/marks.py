@@ -5,6 +5,7 @@ Exact values are lines, and simulated ones are points with their 95% intervals.
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -12,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from twotarget.output import naming, quantities
-from twotarget.output.figures.arrangement import Arrangement
+from twotarget.output.figures.arrangement import Arrangement, side_by_side
 
 Legend = dict[str, Artist]
 Style = dict[str, Any]
@@ -24,8 +25,8 @@ _LEVEL: Style = {"linestyle": (0, (12, 2)), "linewidth": 1.1}
 _RANGE: Style = {"alpha": 0.15, "linewidth": 0}
 
 
-def series(axes: Axes, rows: pd.DataFrame, style: Style) -> Artist:
-    """One series, and its sample for the legend."""
+def series(axes: Axes, rows: pd.DataFrame, style: Style, joined: bool) -> Artist:
+    """One series, and its sample for the legend. A line joins its points if they are `joined`."""
     for level in quantities.most_precise(rows[rows["x"].isna()], ["series"]).itertuples():
         axes.axhline(level.y, color=style["color"], **_LEVEL)
         for low, high in ((level.y - level.below, level.y + level.above), (level.low, level.high)):
@@ -36,9 +37,12 @@ def series(axes: Axes, rows: pd.DataFrame, style: Style) -> Artist:
 
     exact, sampled = rows[rows["method"] != "simulate"], rows[rows["method"] == "simulate"]
     line, width = quantities.most_precise(rows, ["x"]), None if len(exact) else 0.7
-    axes.plot(line["x"], line["y"], color=style["color"], linewidth=width)
-    alone = exact[~exact["x"].isin(sampled["x"])][:: len(exact) // 24 + 1]
-    axes.plot(alone["x"], alone["y"], linestyle="none", markersize=3, **style)
+    if joined:
+        axes.plot(line["x"], line["y"], color=style["color"], linewidth=width)
+        alone = exact[~exact["x"].isin(sampled["x"])][:: len(exact) // 24 + 1]
+        axes.plot(alone["x"], alone["y"], linestyle="none", markersize=3, **style)
+    else:
+        axes.plot(exact["x"], exact["y"], linestyle="none", **style)
     if len(sampled):
         axes.errorbar(
             sampled["x"],
@@ -52,16 +56,15 @@ def series(axes: Axes, rows: pd.DataFrame, style: Style) -> Artist:
             **style,
         )
     ranged = rows.dropna(subset=["low", "high"])
-    if ranged["x"].nunique() > 1:
+    if joined and ranged["x"].nunique() > 1:
         axes.fill_between(
             ranged["x"], ranged["low"], ranged["high"], color=style["color"], **_RANGE
         )
     elif len(ranged):
         bar: Style = _RANGE | {"linewidth": 9}
         axes.vlines(ranged["x"], ranged["low"], ranged["high"], color=style["color"], **bar)
-    return Line2D(
-        [], [], markerfacecolor="none" if len(sampled) else None, linewidth=width, **style
-    )
+    face = "none" if len(sampled) else None
+    return Line2D([], [], markerfacecolor=face, linewidth=width if joined else 0, **style)
 
 
 def guides(axes: Axes, rows: pd.DataFrame, style: Style, figure: Arrangement) -> Legend:
@@ -87,8 +90,11 @@ def bounds(axes: Axes, panel: pd.DataFrame, figure: Arrangement, alone: bool) ->
         known = known[~known["asymptotic"]]
     for _, rows in known.groupby("condition"):
         bound = rows.dropna(subset="x").drop_duplicates("x").sort_values("x")
-        if figure.x.of_policy or bound.empty or panel["x"].nunique() == 1:
+        if figure.x.of_policy or bound.empty:
             line = axes.axhline(rows["bound"].iloc[0], **look)
+        elif figure.x.is_call:
+            steps = np.add.outer(bound["x"].to_numpy(), [-0.4, 0.4, np.nan]).ravel()
+            [line] = axes.plot(steps, bound["bound"].repeat(3), **look)
         else:
             [line] = axes.plot(bound["x"], bound["bound"], marker="_" * (len(bound) == 1), **look)
         if proven:
@@ -105,13 +111,21 @@ def bounds(axes: Axes, panel: pd.DataFrame, figure: Arrangement, alone: bool) ->
 def key(figure: Arrangement) -> Legend:
     """What each kind of mark means, for those that the figure has."""
     rows = figure.rows[figure.rows["series"].isin(list(figure.styles))]
-    methods = set(rows["method"][rows["x"].notna()])
+    abreast = rows["panel"].map(
+        {title: side_by_side(p) for title, p in figure.rows.groupby("panel")}
+    )
+    level, points = rows["x"].isna() & ~abreast, abreast | figure.x.is_call
+    exact, sampled = rows["method"] == "exact", rows["method"] == "simulate"
+    on_lines, on_points = (exact & ~level & ~points).any(), (exact & points).any()
+    filled = Line2D(
+        [], [], color=_GREY, linestyle="-" if on_lines else "none", marker="o" if on_points else ""
+    )
     unset = naming.ENDLESS if figure.x.column == "supply" else f"{figure.x.name} not set"
     point = Line2D([], [], color=_GREY, linestyle="none", marker="o", markerfacecolor="none")
     kinds = [
-        ("exact" in methods, "exact", Line2D([], [], color=_GREY)),
-        ("simulate" in methods, "simulated, with 95% interval", point),
-        (rows["x"].isna().any(), f"level: {unset}", Line2D([], [], color=_GREY, **_LEVEL)),
+        (on_lines or on_points, "exact", filled),
+        ((sampled & ~level).any(), "simulated, with 95% interval", point),
+        (level.any(), f"level: {unset}", Line2D([], [], color=_GREY, **_LEVEL)),
         (rows["low"].notna().any(), "range that the data leave open", Patch(color=_GREY, **_RANGE)),
         (rows["told"].eq("reservoir").any(), naming.TOLD_NOTE, Line2D([], [], linestyle="none")),
     ]
