@@ -15,6 +15,7 @@ from tests.support import ROOT, cli
 from twotarget import InputError
 from twotarget.output import report, results
 from twotarget.output.figures.curves import plot
+from twotarget.output.figures.lettering import wrapped
 
 ASYMPTOTIC, PROVEN = "lower bound on regret (asymptotic)", "bound: no policy does better"
 TWO = [row("a", 20), row("a", 300, 10_000), row("b", 40, error=2), row("b", 500, 10_000, error=50)]
@@ -303,3 +304,8 @@ def test_policies_at_one_horizon_stand_side_by_side(x):
     bars = [bars.get_segments()[0].tolist() for _, _, [bars] in axes.containers]
     assert bars == [[[1, 28], [1, 32]], [[2, 24], [2, 26]]]
     assert (drawn(figure, PROVEN), titles(figure)) == (12, ["uniform, n = 100"])
+
+
+def test_a_title_is_not_broken_within_a_setting():
+    for length in range(10, 30):
+        assert wrapped(f"{'x' * length}, n = 1,000", 2, 10).endswith("n = 1,000")

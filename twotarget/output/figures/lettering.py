@@ -13,8 +13,8 @@ from twotarget.output.report import printable
 MAX_CHARACTERS = 600
 """Of a title or a name. A list of a thousand means would leave no room for the figure."""
 
-_PIECE = re.compile(r"[^ ,]*[ ,]*")
-"""A line may end after a space or a comma."""
+_PIECE = re.compile(r"(?: = [\d,]*\d| = | †|[^ ,])*[ ,]*")
+"""A line may end after a space or a comma, but not within `n = 100` or before a mark."""
 
 
 def literal(text: str, most: int = MAX_CHARACTERS) -> str:
