@@ -309,3 +309,9 @@ def test_policies_at_one_horizon_stand_side_by_side(x):
 def test_a_title_is_not_broken_within_a_setting():
     for length in range(10, 30):
         assert wrapped(f"{'x' * length}, n = 1,000", 2, 10).endswith("n = 1,000")
+
+
+def test_no_interval_is_cut_off_on_a_wide_scale_of_excess():
+    figure = plot(made_up(row("a", 11, error=4), row("b", 50, error=40)), y="excess")
+    low, high = figure.axes[0].get_ylim()
+    assert low < -0.3 < 8 < high

@@ -87,5 +87,7 @@ def dress_y(axes: Axes, panel: pd.DataFrame, figure: Arrangement) -> None:
             axes.set_yscale("symlog", linthresh=0.1, linscale=0.5)
             ticks = np.outer(10.0 ** np.arange(-1, 4), [1, 2, 5]).ravel()
             axes.set_yticks([0, *ticks[ticks < 1.1 * most]])
-            axes.set_ylim(min(least, 0) - 0.02, 1.4 * most)
+            lowest = min((panel["y"] - panel["below"].fillna(0)).min(), 0)
+            highest = (panel["y"] + panel["above"].fillna(0)).max()
+            axes.set_ylim(1.2 * lowest - 0.02, 1.4 * highest)
         axes.yaxis.set_major_formatter(lambda share, position: f"{100 * share:,.6g}%")
