@@ -16,7 +16,7 @@ import twotarget
 from benchmarks import baselines, loops
 from benchmarks.timing import best, command, main, report
 from twotarget.bandit.reservoirs import beta, uniform
-from twotarget.bandit.tuning import indices
+from twotarget.bandit.stopping import indices
 from twotarget.bandit.world import World
 from twotarget.games.game import spam
 from twotarget.games.policies import GAME_POLICIES

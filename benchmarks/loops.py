@@ -11,11 +11,11 @@ import numpy as np
 from twotarget.bandit.policies.gittins import Gittins, waiting_weight
 from twotarget.bandit.policies.greedy import Greedy
 from twotarget.bandit.policies.thompson import Thompson
-from twotarget.bandit.rules.gittins import index
 from twotarget.bandit.rules.index import Index
 from twotarget.bandit.rules.index_formula import Terms, value
 from twotarget.bandit.rules.pool import Pool
 from twotarget.bandit.rules.schedule import Schedule, Scheduled
+from twotarget.bandit.stopping.gittins_tables import index
 from twotarget.compiled import compiled, with_methods
 
 

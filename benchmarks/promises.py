@@ -18,7 +18,7 @@ from twotarget.bandit.reservoirs.atoms import Discrete
 from twotarget.bandit.reservoirs.counts import Counts
 from twotarget.bandit.reservoirs.mixture import most_likely
 from twotarget.bandit.reservoirs.records import Records
-from twotarget.bandit.tuning.search import tune
+from twotarget.bandit.stopping.search import tune
 from twotarget.catalogue import Columns, read_items
 
 HORIZON = 10**5

@@ -65,7 +65,7 @@ def agent(
     """A policy to use one decision at a time, through `select()` and `update(reward)`.
 
     The policy, by default `two-target`, is told a horizon and a reservoir, by default `uniform`.
-    Without a `seed`, a random rule gets fresh luck. `state` alone restores a saved agent.
+    Without a `seed`, a random rule gets a fresh one. `state` alone restores a saved agent.
     """
     _load(plugin)
     keys = {"reservoir": reservoir, "horizons": horizon, "supply": supply, "batch": batch}

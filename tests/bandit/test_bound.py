@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import twotarget
 from tests.support import PLAYABLE, assert_row, reference_rows, rows_of
 from twotarget.bandit.reservoirs import beta, discrete, scipy, uniform
-from twotarget.bandit.tuning import ratio
+from twotarget.bandit.stopping import ratio
 
 rates = st.sampled_from([0, 0.01, 0.02, 0.3, 0.5, 0.52, 0.9, 1])
 reservoirs = st.one_of(

@@ -16,7 +16,7 @@ from twotarget.bandit.reservoirs.counts import Counts
 from twotarget.bandit.reservoirs.mixture import most_likely
 from twotarget.bandit.reservoirs.records import MAX_RECORDS, Records
 from twotarget.bandit.rules.schedule import Schedule
-from twotarget.bandit.tuning.search import tune
+from twotarget.bandit.stopping.search import tune
 
 TWO_RATES = discrete([0.01, 0.05], [9, 1])
 

@@ -7,8 +7,8 @@ from scipy.optimize import brentq
 import twotarget
 from tests.support import rows_of
 from twotarget.bandit.reservoirs import beta
-from twotarget.bandit.rules.gittins import index
-from twotarget.bandit.tuning.indices import tables
+from twotarget.bandit.stopping.gittins_tables import index
+from twotarget.bandit.stopping.indices import tables
 from twotarget.running.tasks import Task
 
 

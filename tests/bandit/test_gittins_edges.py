@@ -5,8 +5,8 @@ import pytest
 
 import twotarget
 from twotarget.bandit.reservoirs import discrete
-from twotarget.bandit.rules.gittins import index
-from twotarget.bandit.tuning.indices import tables
+from twotarget.bandit.stopping.gittins_tables import index
+from twotarget.bandit.stopping.indices import tables
 
 
 def run(reservoir, policy="gittins", **world):

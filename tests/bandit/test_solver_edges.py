@@ -6,8 +6,8 @@ import pytest
 import twotarget
 from twotarget.bandit.policies.optimal import least_regrets
 from twotarget.bandit.reservoirs import discrete
-from twotarget.bandit.tuning import ratio, solver
-from twotarget.bandit.tuning.grid import stages
+from twotarget.bandit.stopping import ratio, solver
+from twotarget.bandit.stopping.grid import stages
 
 
 def run(reservoir, policy, horizon, **options):

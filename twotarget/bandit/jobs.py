@@ -22,7 +22,7 @@ from twotarget.bandit.simulate.looping import InLoop
 from twotarget.bandit.simulate.python import InPython
 from twotarget.bandit.simulate.scan import Scanning
 from twotarget.bandit.simulate.screening import Screening
-from twotarget.bandit.tuning.ratio import rough_bound
+from twotarget.bandit.stopping.ratio import rough_bound
 from twotarget.bandit.world import World
 from twotarget.job import Estimate, Job, Method, Preparation
 from twotarget.limits import (

@@ -49,7 +49,7 @@ class Task:
     seed: int = 0
     runs: range = range(0)
     racing: bool = False
-    """Whether the runs only choose among settings. All meet the same luck, and no row does."""
+    """Whether the runs only choose among settings. All get the same seeds, and no row does."""
 
     @property
     def seconds(self) -> float:
@@ -73,8 +73,8 @@ class Task:
             return None
         if self.step == "prepare":
             return f"{self._preparation.key} {horizon}"
-        luck = f"{self.seed} {self.runs} {self.racing}"
-        return f"{self.subject.key} {self.subject.code} {self.step} {horizon} {luck}"
+        seed_key = f"{self.seed} {self.runs} {self.racing}"
+        return f"{self.subject.key} {self.subject.code} {self.step} {horizon} {seed_key}"
 
     def perform(self) -> list[Floats]:
         """One array for each horizon."""

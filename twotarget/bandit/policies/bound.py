@@ -1,4 +1,4 @@
-"""The yardstick for every policy. `twotarget.bandit.tuning.ratio` says why it holds."""
+"""The yardstick for every policy. `twotarget.bandit.stopping.ratio` says why it holds."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from twotarget.arrays import Floats
 from twotarget.bandit.policies.declare import policy
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.base import Curve
-from twotarget.bandit.tuning.ratio import MAX_EXACT, least_regret
+from twotarget.bandit.stopping.ratio import MAX_EXACT, least_regret
 from twotarget.limits import MAX_HORIZON_BY_RUNS
 
 

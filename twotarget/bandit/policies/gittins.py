@@ -15,12 +15,12 @@ from twotarget.bandit.policies.gittins_player import Belief, HighestIndex, Rung
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.base import Memory, Search, Work
 from twotarget.bandit.rules.effort import prospects
-from twotarget.bandit.rules.gittins import PATIENCE, RUNGS, Tables
 from twotarget.bandit.rules.player import NEVER, Player
 from twotarget.bandit.rules.pool import Pool
 from twotarget.bandit.rules.tree import MaxTree
 from twotarget.bandit.simulate.looping import InLoop
-from twotarget.bandit.tuning import indices
+from twotarget.bandit.stopping import indices
+from twotarget.bandit.stopping.gittins_tables import HORIZON_FACTOR, RUNGS, Tables
 from twotarget.bandit.world import World
 from twotarget.compiled.records import records
 from twotarget.errors import InputError
@@ -58,7 +58,7 @@ class Gittins(Pool):
     @property
     def rung_ends(self) -> Ints:
         """The last pull of each rung. What a batch teaches serves only the pulls after it."""
-        factor = batch_factor(self.horizon / self.batch) if self.batch > 1 else PATIENCE
+        factor = batch_factor(self.horizon / self.batch) if self.batch > 1 else HORIZON_FACTOR
         rungs = np.arange(1, len(self.tables.leads))
         fewest_left = np.maximum(np.ceil(2 ** ((rungs - 0.5) / RUNGS) / factor), 2).astype(np.int64)
         return np.append(NEVER, (self.horizon + 1 - fewest_left) // self.batch * self.batch)
@@ -69,7 +69,7 @@ class Gittins(Pool):
 
 def batch_factor(batches: float) -> float:
     """H over the pulls left. With few batches, there is little time to follow up on an arm."""
-    return min(max(batches**0.3 / 4, 0.5), PATIENCE)
+    return min(max(batches**0.3 / 4, 0.5), HORIZON_FACTOR)
 
 
 def waiting_weight(batches: float) -> float:

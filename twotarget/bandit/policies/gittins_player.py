@@ -12,9 +12,9 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from twotarget.arrays import Ints
-from twotarget.bandit.rules.gittins import Tables, index
 from twotarget.bandit.rules.player import NEVER, NEW, Choice, Counts, Limit, Now
 from twotarget.bandit.rules.tree import MaxTree
+from twotarget.bandit.stopping.gittins_tables import Tables, index
 from twotarget.compiled import with_methods
 
 

@@ -1,4 +1,4 @@
-"""This project's own schedules. `twotarget.bandit.tuning` holds the searches."""
+"""This project's own schedules. `twotarget.bandit.stopping` holds the searches."""
 
 import numpy as np
 
@@ -8,8 +8,8 @@ from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.base import Search
 from twotarget.bandit.rules.rising import Rising
 from twotarget.bandit.rules.schedule import Schedule
-from twotarget.bandit.tuning.ladder import Ladder
-from twotarget.bandit.tuning.search import tune
+from twotarget.bandit.stopping.ladder import Ladder
+from twotarget.bandit.stopping.search import tune
 from twotarget.errors import InputError
 from twotarget.limits import MAX_HORIZON_BY_RUNS, past_limit
 

@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from twotarget.arrays import Floats
-from twotarget.bandit.tuning.grid import Grid
-from twotarget.bandit.tuning.steps import ADVANTAGE, GAP, ROWS, SAVED, Span, Stage, expect
+from twotarget.bandit.stopping.grid import Grid
+from twotarget.bandit.stopping.steps import ADVANTAGE, GAP, ROWS, SAVED, Span, Stage, expect
 from twotarget.compiled import compiled, inlined
 
 MIN_CONVEXITY = 0.99

@@ -2,7 +2,7 @@
 
 Offer an arm the choice of retiring on a fixed rate of success, its price. Its index is the highest
 price at which it would still go on. So one stopping problem for each price and discount gives the
-successes that an arm needs to beat that price, and `rules.gittins.index` reads the index off those.
+successes that an arm needs to beat that price, and `gittins_tables.py` reads the index off those.
 """
 
 from functools import lru_cache
@@ -12,9 +12,9 @@ import numpy as np
 from twotarget.arrays import Floats
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.reservoirs.sketch import sketch
-from twotarget.bandit.rules.gittins import RUNGS, Tables, rungs_for
-from twotarget.bandit.tuning.backward import Costs, sweep
-from twotarget.bandit.tuning.grid import Grid, grid_around, stages
+from twotarget.bandit.stopping.backward import Costs, sweep
+from twotarget.bandit.stopping.gittins_tables import RUNGS, Tables, rungs_for
+from twotarget.bandit.stopping.grid import Grid, grid_around, stages
 
 # These were chosen by trial, for tables that take about a second to make.
 PRICES = 160

@@ -3,13 +3,15 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from twotarget.arrays import Floats
 from twotarget.compiled import inlined
 
 RUNGS = 2
 """Values of H for each doubling. Rung r has the discount 1 − 1/H, with H = 2^(r/RUNGS)."""
 
-PATIENCE = 1.4
+HORIZON_FACTOR = 1.4
 """H, over the pulls that are left, unless batches are few."""
 
 
@@ -27,7 +29,7 @@ class Tables(NamedTuple):
 
 
 def rungs_for(horizon: int) -> int:
-    return round(RUNGS * math.log2(PATIENCE * horizon)) + 1
+    return round(RUNGS * math.log2(HORIZON_FACTOR * horizon)) + 1
 
 
 @inlined

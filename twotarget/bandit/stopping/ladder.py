@@ -12,9 +12,9 @@ import numpy as np
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.reservoirs.sketch import sketch
 from twotarget.bandit.rules.schedule import Schedule
-from twotarget.bandit.tuning.backward import Costs
-from twotarget.bandit.tuning.grid import stages
-from twotarget.bandit.tuning.solver import ROUGH, Solution, all_alike, break_even, schedule_of
+from twotarget.bandit.stopping.backward import Costs
+from twotarget.bandit.stopping.grid import stages
+from twotarget.bandit.stopping.solver import ROUGH, Solution, all_alike, break_even, schedule_of
 
 RUNGS = 2
 """Values of H that are solved for each doubling, from H = 2. Those between are interpolated."""

@@ -14,8 +14,8 @@ import numpy as np
 from twotarget.arrays import Floats
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.schedule import Schedule
-from twotarget.bandit.tuning.backward import Costs, sweep
-from twotarget.bandit.tuning.grid import Grid, grid_around, stages
+from twotarget.bandit.stopping.backward import Costs, sweep
+from twotarget.bandit.stopping.grid import Grid, grid_around, stages
 
 MAX_STEPS = 100
 

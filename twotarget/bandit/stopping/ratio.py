@@ -12,7 +12,14 @@ import math
 
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.reservoirs.sketch import sketch
-from twotarget.bandit.tuning.solver import FINE, LOOK_BELOW, ROUGH, Accuracy, all_alike, for_horizon
+from twotarget.bandit.stopping.solver import (
+    FINE,
+    LOOK_BELOW,
+    ROUGH,
+    Accuracy,
+    all_alike,
+    for_horizon,
+)
 
 MAX_EXACT = 20_000
 """Up to this horizon every pull is a stage, which takes a fraction of a second."""

@@ -17,9 +17,9 @@ from twotarget.bandit.exact.routes import MAX_RENEWAL_HORIZON
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.reservoirs.sketch import sketch
 from twotarget.bandit.rules.schedule import Schedule
-from twotarget.bandit.tuning.backward import Costs
-from twotarget.bandit.tuning.grid import grid_around
-from twotarget.bandit.tuning.solver import FINE, ROUGH, all_alike, best_rule, for_horizon
+from twotarget.bandit.stopping.backward import Costs
+from twotarget.bandit.stopping.grid import grid_around
+from twotarget.bandit.stopping.solver import FINE, ROUGH, all_alike, best_rule, for_horizon
 
 # These three keep a search to a few seconds, and were chosen by trial.
 MAX_ROUNDS = 25
