@@ -161,9 +161,9 @@ def typos(text, marks, prepare):
 
 
 def test_any_yaml():
-    text = "# Ours, against a published rule.\n" * 4 + yaml.safe_dump(CONFIG)
+    text = "# Ours, against a published rule.\n" * 6 + yaml.safe_dump(CONFIG)
     check(
-        typos(text, [*':,[]{}\n\t-#&*!|?" ', ": ", "\n  ", "---\n"], partial(write, "c.yaml")), 200
+        typos(text, [*':,[]{}\n\t-#&*!|?" ', ": ", "\n  ", "---\n"], partial(write, "c.yaml")), 300
     )
 
 
