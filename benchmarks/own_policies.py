@@ -1,4 +1,4 @@
-"""Two rules, each written in the quick way and in the plain way."""
+"""Three rules, each written in the quick way and in the plain way."""
 
 import math
 
@@ -59,3 +59,22 @@ class ByStreak(TwoTargets):
     def streak(self, successes):
         self.successes += successes
         self.fail()
+
+
+@twotarget.selector("shrunk-selector")
+def shrunk_selector(successes, failures, weight: float = 2.0) -> int:
+    mean = (successes.sum() + 1) / (successes.sum() + failures.sum() + 2)
+    return np.argmax((successes + weight * mean) / (successes + failures + weight))
+
+
+@twotarget.policy("shrunk-class")
+class ShrunkClass:
+    def __init__(self, arms: int):
+        self.successes, self.failures = np.zeros((2, arms))
+
+    def select(self):
+        self.arm = int(shrunk_selector(self.successes, self.failures))
+        return self.arm
+
+    def update(self, reward):
+        (self.successes if reward else self.failures)[self.arm] += 1

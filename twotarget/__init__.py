@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from twotarget.api import agent, run
     from twotarget.bandit.policies import policy
     from twotarget.bandit.policies.own_index import index
+    from twotarget.bandit.policies.own_selector import selector
     from twotarget.bandit.roots import floor_root
     from twotarget.bandit.rules.schedule import Schedule
     from twotarget.bandit.theory import Tail
@@ -24,6 +25,7 @@ __all__ = [
     "plot",
     "policy",
     "run",
+    "selector",
 ]
 
 _HOMES = {
@@ -37,6 +39,7 @@ _HOMES = {
     "plot": "output.figures.curves",
     "policy": "bandit.policies",
     "run": "api",
+    "selector": "bandit.policies.own_selector",
 }
 
 

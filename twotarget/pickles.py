@@ -8,9 +8,14 @@ from typing import Any
 from twotarget.bandit.agent import Agent
 from twotarget.bandit.policies import POLICIES, Policy
 from twotarget.bandit.policies.own_index import IndexPolicy
+from twotarget.bandit.policies.own_selector import SelectorPolicy
 from twotarget.plan.agents import saved_agent
 
-_BY_DECORATOR: dict[str, type[Policy]] = {"policy": Policy, "index": IndexPolicy}
+_BY_DECORATOR: dict[str, type[Policy]] = {
+    "policy": Policy,
+    "index": IndexPolicy,
+    "selector": SelectorPolicy,
+}
 
 
 def load_agent(state: Mapping[str, Any], own_policy: tuple[str, str, bytes] | None) -> Agent:
@@ -18,7 +23,7 @@ def load_agent(state: Mapping[str, Any], own_policy: tuple[str, str, bytes] | No
     if own_policy is None:
         return saved_agent(state)
     decorator, name, code = own_policy
-    policies = POLICIES.blank()
+    policies = POLICIES.as_shipped()
     policies.register(name, _BY_DECORATOR[decorator], pooled=decorator != "policy")(
         pickle.loads(code)
     )

@@ -49,6 +49,9 @@ class Entry:
     positional: bool = False
     """Whether results show the values without their names, as in `beta(1,2)`."""
 
+    reserved: bool = True
+    """Whether a built-in entry keeps its name. Otherwise a user's of the same name hides it."""
+
     @cached_property
     def arguments(self) -> Mapping[str, inspect.Parameter]:
         function = self.factory.__init__ if inspect.isclass(self.factory) else self.factory
@@ -80,10 +83,13 @@ class Registry(Mapping[str, Kind]):
         self._entry = entry
         self._supplied = supplied
         self._entries: dict[str, Kind] = {}
+        self._built_in: dict[str, Kind] = {}
 
-    def blank(self) -> "Registry[Kind]":
-        """One of the same kind, with no entries."""
-        return Registry(self._entry, self._supplied)
+    def as_shipped(self) -> "Registry[Kind]":
+        """A copy with only the built-in entries."""
+        copy = Registry(self._entry, self._supplied)
+        copy._entries = dict(self._built_in)
+        return copy
 
     def register(
         self, name: str, entry: type[Kind] | None = None, **details: Any
@@ -92,11 +98,13 @@ class Registry(Mapping[str, Kind]):
         if not isinstance(name, str) or not re.fullmatch(r"[^\W\d][\w -]*", name):
             raise InputError('the decorator needs a name, as in @policy("my-rule")')
         name = canonical(name)
-        if name in self._entries and self._entries[name].built_in:
+        if name in self._built_in and self._built_in[name].reserved:
             raise InputError(f'"{name}" is built in; choose another name')
 
         def add(factory: Factory) -> Factory:
             self._entries[name] = (entry or self._entry)(name, factory, self._supplied, **details)
+            if self._entries[name].built_in:
+                self._built_in[name] = self._entries[name]
             return factory
 
         return add

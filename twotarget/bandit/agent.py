@@ -139,6 +139,8 @@ class Agent:
             if not self._fallback or tried != self.supply:
                 raise ValueError("it has no memory, although its arms have not run out")
             self._fallback.ran_out = True
+        else:
+            self.rule.check(memory, tried)
 
         self._counts = Counts.zeros(self._pool or tried + FIRST_ROOM)
         self._counts.successes[:tried], self._counts.failures[:tried] = successes, failures

@@ -68,12 +68,11 @@ class _Request:
                 rule = rule.finish(rule.find(horizon or UNTOLD_REACH))
         if isinstance(rule, UsersClass):
             rule = replace(rule, seed=seed)
-        if (
-            isinstance(rule, Index) and rule.growth
-        ):  # It goes on adding arms for as long as it plays.
+        if isinstance(rule, Index) and rule.growth:  # It adds arms for as long as it plays.
             rule = replace(rule, arms=world.supply or 0)
         origin = {
             "policy": str(self.call.without("reservoir")),
+            "built_in": policy.built_in,
             "reservoir": _atoms_of(self.given.get("reservoir", world.reservoir))
             or self.reservoir_call,
             "horizon": self.horizon,
@@ -133,7 +132,7 @@ def _unplayed(state: Mapping[str, Any], policies: Registry[Policy]) -> Agent:
     known = None if isinstance(told, str) else _reservoir_of(**told)
     keys = {"policy": state["policy"], "reservoir": None if known else told, "supply": supply}
     keys |= {"horizons": state["horizon"], "batch": state["batch"]}
-    request = _Request.of(keys, policies, known)
+    request = _Request.of(keys, _as_saved(state, policies), known)
     policy, given = request.call.entry, request.given
     if policy.pooled and not _is_format_2(state):
         given["arms"] = state["arms"]
@@ -141,6 +140,16 @@ def _unplayed(state: Mapping[str, Any], policies: Registry[Policy]) -> Agent:
         tail = policy.tail(request.world.reservoir, given)
         given["arms"] = format_2.default_pool(given.get("horizon") or state["horizon"], tail)
     return request.agent(seed, (a, b))
+
+
+def _as_saved(state: Mapping[str, Any], policies: Registry[Policy]) -> Registry[Policy]:
+    """A name that is not reserved may be a user's or ours. In format 2 it was always a user's."""
+    if state.get("built_in"):
+        return policies.as_shipped()
+    named = policies.get(str(state["policy"]).partition("(")[0])
+    if named and named.built_in and not named.reserved:
+        raise InputError(f'its "{named.name}" is not the built-in one; give its plugin', "state")
+    return policies
 
 
 def _atoms_of(reservoir: Reservoir) -> dict[str, Any] | None:

@@ -51,6 +51,9 @@ class Policy(Entry):
     of_reservoir: Told = "reservoir"
     """How much it uses of a reservoir that it asks for."""
 
+    minds_supply: bool = False
+    """Whether, with no pool, it still never asks for more arms than there are."""
+
     def __post_init__(self) -> None:
         m = self.arguments.get("m")
         if m and (m.annotation not in (m.empty, int, M) or isinstance(m.default, float | str)):
@@ -99,7 +102,7 @@ class Policy(Entry):
         if "tail" in used:
             stated = {"alpha", "beta"} <= values.keys() & set(self._overrides)
             used |= {"alpha", "beta"} if stated else {"alpha", "beta", "reservoir"}
-        if world.supply and not self.pooled:  # Its guide once the arms run out.
+        if self._may_run_out(world):  # Its guide once the arms run out.
             used.add("reservoir")
         return used & set(self._overrides)
 
@@ -107,11 +110,14 @@ class Policy(Entry):
         """The most that it knows of a reservoir, whether that is the true one or not."""
         if "reservoir" in self.asks and self.heeds(values):
             return self.of_reservoir
-        if "reservoir" in values and world.supply and not self.pooled:
+        if "reservoir" in values and self._may_run_out(world):
             return "moments"  # For its prior once the arms run out.
         uses_tail = ("tail" in self.asks and self.heeds(values)) or self._sizes_pool(values, world)
         has_tail = values.get("reservoir", world.reservoir).tail or "alpha" in values
         return "tail" if uses_tail and has_tail else "nothing"
+
+    def _may_run_out(self, world: World) -> bool:
+        return bool(world.supply) and not (self.pooled or self.minds_supply)
 
     def _sizes_pool(self, values: Values, world: World) -> bool:
         return self.pooled and not (values.get("arms") or world.supply)
@@ -138,20 +144,20 @@ class Policy(Entry):
         if self.pooled:
             size = values.get("arms") or world.supply or _pool(horizon, _pool_exponent(tail))
             told["arms"] = min(size, world.supply or size)
-        asked = {name: told[name] for name in told if name in self.asks}
         own = {k: x for k, x in values.items() if k in self.arguments and k not in self.asks}
         if "m" in self.parameters:
             own.setdefault("m", self.parameters["m"].default)
 
         try:
-            rule = self._made(asked, own, reach)
+            rule = self._made(told, own, reach)
         except NoTail:
             raise NoTail(self.name, reservoir.top) from None
         if isinstance(rule, Index) and rule.growth:
             return replace(rule, arms=_pool(reach, rule.growth, world.supply))
         return replace(rule, arms=told["arms"]) if isinstance(rule, Pool) and self.pooled else rule
 
-    def _made(self, asked: Values, own: Values, reach: int) -> Rule:
+    def _made(self, told: Values, own: Values, reach: int) -> Rule:
+        asked = {name: told[name] for name in told if name in self.asks}
         if inspect.isclass(self.factory):
             return UsersClass(self.factory, asked, own, "rng" in self.asks)
         if "time" not in self.asks:

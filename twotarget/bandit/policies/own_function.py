@@ -23,7 +23,8 @@ class CompiledPolicy(Policy):
     def asks(self) -> set[str]:
         return self.arguments.keys() & {*self.at_each_pull, "horizon", "arms"}
 
-    def function(self, asked: Values, own: Values) -> UsersFunction:
+    def function(self, told: Values, own: Values) -> UsersFunction:
+        asked = {name: told[name] for name in told if name in self.asks}
         defaults = {name: p.default for name, p in self.arguments.items() if name not in self.asks}
         parameters = {**asked, **defaults, **own}
         for name, value in parameters.items():

@@ -110,9 +110,9 @@ class IndexPolicy(CompiledPolicy):
         if not self.asks & {"successes", "pulls", "rng"}:
             raise InputError(f'the index "{self.name}" needs the arguments successes and pulls')
 
-    def _made(self, asked: Values, own: Values, reach: int) -> UsersIndex:
+    def _made(self, told: Values, own: Values, reach: int) -> UsersIndex:
         rng = np.random.default_rng(0)
-        function = self.function(asked, own).tried(lambda f: _trial(f, rng), "return one number")
+        function = self.function(told, own).tried(lambda f: _trial(f, rng), "return one number")
         return UsersIndex(function, not self.asks & {"time", "rng"}, "rng" in self.asks)
 
 

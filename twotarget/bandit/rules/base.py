@@ -48,6 +48,9 @@ class Rule:
     def memory(self, player: Player) -> Memory:
         return {}
 
+    def check(self, memory: Memory, tried: int) -> None:
+        """Raise if a saved memory does not suit a run that has tried so many arms."""
+
     def enlarged(self, player: Player, arms: int, pulls: int) -> Player:
         return self.player(arms, pulls, self.memory(player))
 
