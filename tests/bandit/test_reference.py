@@ -27,7 +27,7 @@ def test_exact_figures_hold_by_every_method(known):
 
 
 @pytest.mark.parametrize("known", reference_rows("simulated.csv"))
-def test_policies_that_return_to_old_arms(known):
+def test_policies_that_have_no_exact_method(known):
     replicates = 2_000_000 // known.horizon
     [row] = rows_of(
         reservoir=known.reservoir,

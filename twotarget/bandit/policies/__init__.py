@@ -7,8 +7,8 @@ from twotarget.bandit.policies.declare import POLICIES, Policy, policy
 __all__ = ["POLICIES", "Policy", "policy"]
 
 _FAMILIES = (
-    *("two_target", "two_target_anytime", "berry", "cbt", "given"),
-    *("greedy", "ucb", "thompson"),
+    *("two_target", "two_target_anytime", "berry", "single_target_anytime", "failures_in_a_row"),
+    *("cbt", "given", "random_play", "greedy", "ucb", "bayes_ucb", "thompson", "ids"),
     *("tuned", "gittins", "optimal", "bound"),
 )
 

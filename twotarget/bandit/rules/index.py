@@ -23,6 +23,9 @@ class Index(Pool):
     not negative, and hold at every level.
     """
 
+    needs_a_result: bool = True
+    """Whether an arm has no index until then, so that each is first pulled once."""
+
     growth: float | None = None
     """If set, a new arm joins whenever fewer than t to this power have been tried."""
 
@@ -41,9 +44,10 @@ class Index(Pool):
         return np.minimum(due, NEVER).astype(np.int64) + 1
 
     def player(self, arms: int, pulls: int, memory: Memory) -> Player:
-        return UnknownArmsFirst.of(
-            Tournament.of(self.formula, self.tangent, arms), self.arrivals(arms)
-        )
+        if not self.needs_a_result:
+            return Tournament.of(self.formula, self.tangent, arms, from_the_start=arms)
+        tournament = Tournament.of(self.formula, self.tangent, arms)
+        return UnknownArmsFirst.of(tournament, self.arrivals(arms))
 
     def work(self, world: World, horizon: int) -> Work:
         return Work(horizon, 2 * self.nanoseconds + 8 * self.arms.bit_length())

@@ -29,6 +29,8 @@ def value(terms: Terms, level: float) -> float:
 
 @inlined
 def expected_successes(counts: Counts, arm: int) -> float:
-    """What an index is shown: waiting pulls count at the mean of the arm's known results."""
+    """What an index is shown: waiting pulls count at the mean of the known results, or at ½."""
     successes, known = 1.0 * counts.successes[arm], counts.successes[arm] + counts.failures[arm]
-    return successes if known == counts.pulls[arm] else successes * counts.pulls[arm] / known
+    if known == counts.pulls[arm]:
+        return successes
+    return successes * counts.pulls[arm] / known if known else counts.pulls[arm] / 2

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.random import Generator
 
 from twotarget.bandit.rules.index_formula import Formula, expected_successes, value
-from twotarget.bandit.rules.player import Choice, Counts, Now
+from twotarget.bandit.rules.player import NEW, Choice, Counts, Now
 from twotarget.bandit.rules.tree import leaves_for
 from twotarget.compiled import inlined, with_methods
 from twotarget.compiled.records import records
@@ -49,13 +49,18 @@ class Match:
 class Tournament(NamedTuple):
     formula: Formula
     successes_never_harm: bool
+    from_the_start: int
+    """So many arms take part before they have been tried."""
+
     entrants: Sequence[Entrant]
     matches: Sequence[Match]
 
     @classmethod
-    def of(cls, formula: Formula, successes_never_harm: bool, arms: int) -> "Tournament":
-        size = leaves_for(arms)
-        return cls(formula, successes_never_harm, records(Entrant, size), records(Match, 2 * size))
+    def of(
+        cls, formula: Formula, successes_never_harm: bool, arms: int, from_the_start: int = 0
+    ) -> "Tournament":
+        entrants, matches = records(Entrant, leaves_for(arms)), records(Match, 2 * leaves_for(arms))
+        return cls(formula, successes_never_harm, from_the_start, entrants, matches)
 
     def start(self, counts: Counts, now: Now) -> None:
         size = len(self.entrants)
@@ -64,10 +69,12 @@ class Tournament(NamedTuple):
             alone.winner, alone.proved_until = arm, np.inf
             if arm < now.tried:
                 _enter(entrant, counts, arm)
+            elif arm < self.from_the_start:
+                entrant.successes, entrant.pulls, entrant.level = 0, 0, -np.inf
             else:  # It loses to any arm, at every level.
                 entrant.pulls, entrant.level, entrant.index, entrant.slope = 0, np.inf, -np.inf, 0
         level = self.level_at(now)
-        for arm in range(now.tried):
+        for arm in range(max(now.tried, self.from_the_start)):
             self.refresh(self.entrants[arm], level)
         for match in range(size - 1, 0, -1):
             self.replay(match, level)
@@ -79,7 +86,7 @@ class Tournament(NamedTuple):
             while min(matches[2 * match].proved_until, matches[2 * match + 1].proved_until) < level:
                 match = 2 * match + (matches[2 * match].proved_until >= level)
             self.replay_to_final(match, level)
-        return Choice(matches[FINAL].winner, None)
+        return Choice(matches[FINAL].winner if matches[FINAL].winner < now.tried else NEW, None)
 
     def learn(self, counts: Counts, now: Now, arm: int) -> None:
         entrant = self.entrants[arm]

@@ -58,9 +58,7 @@ class UnknownArmsFirst(NamedTuple):
 
     def choose(self, counts: Counts, now: Now, rng: Generator) -> Choice:
         arriving = now.tried < len(self.arrivals) and self.arrivals[now.tried] <= now.time + 1
-        if (
-            arriving and self.unknown.top() < 0
-        ):  # An arm whose pulls were cancelled has none either.
+        if arriving and self.unknown.top() < 0:  # An arm whose pulls were cancelled scores 0.
             return Choice(NEW, self.one_pull)
         if self.unknown.top() > -np.inf:
             return Choice(self.unknown.leader()[0], self.one_pull)

@@ -1,0 +1,166 @@
+"""Each rule against a twin that is written from its formula, and shares none of its code."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.optimize import minimize_scalar
+
+import twotarget
+from tests.support import arms_played, assert_same_mean, by_engine, rule_of
+from twotarget.bandit.policies import ids
+from twotarget.bandit.reservoirs import beta
+from twotarget.bandit.rules.users_class import UsersClass
+from twotarget.bandit.stopping.gittins_tables import index
+from twotarget.bandit.world import World
+
+
+def assert_plays_the_highest(agent, indices, arms, horizon, batch):
+    """`indices` takes the successes, failures and waiting pulls of the whole pool, and the time."""
+    rng = np.random.default_rng(0)
+    means, (successes, failures, waiting) = rng.beta(2, 3, arms), np.zeros((3, arms))
+    for start in range(0, horizon, batch):
+        for time in range(start + 1, start + batch + 1):
+            arm, expected = agent.select(), indices(successes, failures, waiting, time)
+            assert expected[arm] > max(expected) - 1e-9, time
+            waiting[arm] += 1
+        for arm in np.repeat(range(arms), waiting.astype(int)):
+            agent.update(won := rng.random() < means[arm], arm=arm)
+            (successes if won else failures)[arm] += 1
+        waiting[:] = 0
+
+
+def at_the_mean(successes, failures, waiting):
+    known = successes + failures
+    mean = np.where(known, successes / np.maximum(known, 1), 0.5)
+    return mean, known + waiting
+
+
+@pytest.mark.parametrize(("arms", "batch"), [(1, 1), (6, 1), (40, 1), (9, 12)])
+def test_bayes_ucb(arms, batch):
+    def quantiles(successes, failures, waiting, time):
+        mean, pulls = at_the_mean(successes, failures, waiting)
+        return stats.beta.ppf(1 - 1 / time, 1 + mean * pulls, 1 + (1 - mean) * pulls)
+
+    assert_plays_the_highest(twotarget.agent("bayes-ucb", arms=arms), quantiles, arms, 600, batch)
+
+
+@pytest.mark.parametrize("batch", [1, 12])
+def test_moss(batch):
+    def bounds(successes, failures, waiting, time):
+        mean, pulls = at_the_mean(successes, failures, waiting)
+        bonus = np.sqrt(np.maximum(np.log(600 / (7 * pulls.clip(1))), 0) / pulls.clip(1))
+        return np.where(successes + failures, mean + bonus, 1e6 - pulls)
+
+    assert_plays_the_highest(twotarget.agent("moss", 600, arms=7), bounds, 7, 600, batch)
+
+
+def gittins_indices(tables, horizon, batch):
+    """As the manual states it, from tables that another test holds to the true index."""
+    batches = horizon / batch
+    factor = np.clip(batches**0.3 / 4, 0.5, 1.4) if batch > 1 else 1.4
+    weight = np.clip(batches**0.25, 1, 4)
+
+    def indices(successes, failures, waiting, time):
+        left = horizon - math.ceil(time / batch) * batch + 1
+        rung = max(round(2 * math.log2(factor * left)), 0) if left > 1 else 0
+        found = []
+        for s, f, w in zip(successes, failures, weight * waiting, strict=True):
+            mean = index(tables, 0, s, s + f) if w else 0
+            found.append(index(tables, rung, s + w * mean, s + f + w))
+        return found
+
+    return indices
+
+
+@pytest.mark.parametrize("batch", [1, 5, 60])
+def test_gittins(batch):
+    agent = twotarget.agent("gittins", 240, "beta(2,3)", supply=8, batch=batch)
+    arms, indices = agent.rule.arms, gittins_indices(agent.rule.tables, 240, batch)
+    assert_plays_the_highest(agent, indices, arms, 240, batch)
+
+
+@pytest.mark.parametrize("batch", [1, 20])
+def test_the_gittins_leader_is_kept_no_longer_than_it_leads(batch):
+    world = World(beta(2, 3), supply=4, batch=batch)
+    rule = rule_of("gittins", 60, world)
+    indices = gittins_indices(rule.tables, 60, batch)
+
+    class PullByPull:
+        def __init__(self):
+            self.time, self.counts = 0, np.zeros((3, rule.arms))
+
+        def select(self):
+            self.time += 1
+            arm = int(np.argmax(indices(*self.counts, self.time)))
+            self.counts[2, arm] += 1
+            return arm
+
+        def update(self, reward, arm):
+            self.counts[:, arm] += reward, 1 - reward, -1
+
+    [ours] = by_engine(rule, world, [60], 20_000)
+    [theirs] = by_engine(UsersClass(PullByPull, {}, {}, False), world, [60], 400)
+    for one, other in zip(ours, theirs, strict=True):
+        assert_same_mean(one, other)
+
+
+RECORDS = {
+    "early": ([0, 1, 0, 0], [0, 0, 2, 0]),
+    "close": ([30, 8, 2, 0], [20, 7, 3, 0]),
+    "low rates": ([9, 3, 0], [900, 400, 90]),
+}
+
+
+@pytest.mark.parametrize("record", RECORDS)
+def test_ids_has_the_regret_and_information_of_sampled_means(record):
+    successes, failures = RECORDS[record]
+    state = twotarget.agent("ids", arms=len(successes), seed=0).state()
+    state["record"] |= {"successes": successes, "failures": failures}
+    state["record"]["time"] = sum(successes + failures)
+    (agent := twotarget.agent(state=state)).select()
+    scores = agent._player.scores
+
+    draws = np.random.default_rng(0).beta(*np.add(RECORDS[record], 1), (400_000, len(successes)))
+    best, means = draws.argmax(axis=1), draws.mean(axis=0)
+    shifts = [(np.mean(best == a), draws[best == a].mean(axis=0) - means) for a in np.unique(best)]
+    assert scores.regret == pytest.approx(draws.max(axis=1).mean() - means, rel=0.03)
+    assert scores.information == pytest.approx(sum(p * x * x for p, x in shifts), rel=0.03)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_ids_finds_the_mixture_of_least_ratio(seed):
+    regret, information = np.sort(np.random.default_rng(seed).random((2, 5)) ** [[1], [4]])
+
+    def ratio(share, pair):
+        weights = [share, 1 - share]
+        return np.dot(regret[pair], weights) ** 2 / np.dot(information[pair], weights)
+
+    found = ids.Mixture()
+    ids._mix(ids.Scores(None, regret, information, None), 5, found)
+    pairs = ([a, b] for a in range(5) for b in range(5))
+    least = min(minimize_scalar(ratio, bounds=(0, 1), args=(pair,)).fun for pair in pairs)
+    assert ratio(found.share, [found.first, found.second]) <= least * (1 + 1e-9)
+
+
+@pytest.mark.parametrize(
+    ("policy", "rewards"),
+    [
+        # The first arm goes at one failure, the second at two in a row, the third at three.
+        ("failures-in-a-row", "110 010100 0010011000 0001000"),
+        # The target is ⌊√t⌋. A first run of 1 lasts until t = 4, and one of 3 until t = 16.
+        ("single-target-anytime", "0 101 111000101011 1110 11110 1111100"),
+    ],
+)
+def test_the_earlier_rules_by_hand(policy, rewards):
+    lives = [len(life) for life in rewards.split()]
+    played = arms_played(twotarget.agent(policy), rewards)
+    assert [played.count(str(arm)) for arm in range(len(lives))] == lives
+
+
+def test_random_play_takes_every_arm_of_a_supply_equally_often():
+    agent = twotarget.agent("random", supply=5, seed=0)
+    pulls = np.bincount([agent.select() for _ in range(5000)])
+    assert len(pulls) == 5
+    assert stats.chisquare(pulls).pvalue > 1e-4
