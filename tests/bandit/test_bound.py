@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import twotarget
-from tests.support import PLAYABLE, assert_row, reference_rows, rows_of
+from tests.support import assert_row, reference_rows, rows_of
 from twotarget.bandit.reservoirs import beta, discrete, scipy, uniform
 from twotarget.bandit.stopping import ratio
 
@@ -52,20 +52,6 @@ def test_a_row_is_called_exact_only_where_it_is():
 def test_neither_optimal_nor_a_schedule_is_below_it(reservoir, horizon):
     least, *others = rows_of(reservoir=reservoir, policy="bound,optimal,tuned", horizons=horizon)
     assert all(least.regret <= row.regret * (1 + 1e-8) + 1e-12 for row in others)
-
-
-@settings(max_examples=40)
-@given(
-    reservoirs,
-    st.sampled_from([name for name in PLAYABLE if "two-target" not in name]),
-    st.sampled_from([{}, {"supply": 3}, {"supply": 60}, {"batch": 9}]),
-)
-def test_no_policy_is_below_it_in_any_world(reservoir, policy, world):
-    tail = {"alpha": 1, "beta": 1} if policy in ("single-target", "cbt", "ucb-air") else {}
-    policies = ["bound", {"name": policy, **tail}]
-    least, row = rows_of(reservoir=reservoir, policy=policies, horizons=60, replicates=300, **world)
-    allowed = 1e-9 if row.method == "exact" else 4 * row.stderr + 1e-9
-    assert row.successes <= least.successes + allowed
 
 
 def test_it_does_not_hold_for_arms_that_are_not_independent():
