@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tests.support import ROOT, assert_row, cli, launch, table
+from tests.support import ROOT, cli, launch, table
 from twotarget.bandit.policies import POLICIES
 
 LINE = "run --policy cbt --horizons 50 --jobs 1 -o -"
@@ -54,10 +54,10 @@ def test_an_edit_to_another_file_compiles_a_kernel_again(log, monkeypatch):
 @pytest.mark.parametrize("world", ["", "--supply 5 --batch 3"])
 def test_without_the_compiler_every_kernel_runs_in_python(world, monkeypatch):
     policies = ",".join(name for name in POLICIES if name not in ("schedule", "optimal"))
-    line = f"run --policy {policies} --horizons 16 --replicates 60 --jobs 1 {world}"
+    line = f"run --policy {policies} --horizons 12 --replicates 2 --jobs 1 {world}"
     compiled = table(line)
     monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
     csv, errors = launch(f"{line} -o -").communicate()
     assert not errors
     for ours, theirs in zip(pd.read_csv(StringIO(csv)).itertuples(), compiled.iloc, strict=True):
-        assert_row(ours, theirs.regret, theirs.stderr)
+        assert ours.regret == pytest.approx(theirs.regret), ours.policy

@@ -19,6 +19,7 @@ NUMBA_KNOWS = {"numba", "numpy", *sys.stdlib_module_names}
 """numba has its own versions of these libraries' functions, or none."""
 
 _inlined: set[Callable[..., Any]] = set()
+_vectorised: set[Callable[..., Any]] = set()
 _registered: set[Callable[..., Any]] = set()
 _new_methods: list[FunctionType] = []
 
@@ -61,6 +62,12 @@ def inlined(function: Function) -> Function:
     return function
 
 
+def vectorised(function: Function) -> Function:
+    """Marks a function whose sums may be taken in any order, and which meets no NaN or infinity."""
+    _vectorised.add(function)
+    return function
+
+
 def with_methods(kind: Class) -> Class:
     """Marks a named tuple whose methods kernels call. They are inlined.
 
@@ -77,7 +84,8 @@ def _register(functions: Iterable[Any]) -> None:
     from numba.extending import register_jitable
 
     for function in _reachable(functions, set()) - _registered:
-        register_jitable(**_options(inline=function in _inlined))(function)
+        fast = {"fastmath": True} if function in _vectorised else {}
+        register_jitable(**_options(inline=function in _inlined), **fast)(function)
         _registered.add(function)
 
 

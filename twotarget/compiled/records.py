@@ -1,6 +1,6 @@
 """Named fields that a kernel can change: a dataclass in Python, and a numpy record in numba."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, fields, is_dataclass
 from typing import Any, TypeVar, cast
 
@@ -24,6 +24,17 @@ def packed(value: Kind) -> Kind:
         return part._make(map(pack, part)) if hasattr(part, "_make") else part
 
     return pack(value)
+
+
+def to_fields(kind: Any, value: Any) -> dict[str, Any]:
+    """Plain numbers by name, from a dataclass or from its record."""
+    return {f.name: cast(type, f.type)(getattr(value, f.name)) for f in fields(kind)}
+
+
+def from_fields(kind: type[Kind], saved: Mapping[str, Any]) -> Kind:
+    """The inverse of `to_fields`. With nothing saved, it gives the dataclass's defaults."""
+    wanted = fields(cast(Any, kind)) if saved else ()
+    return kind(**{f.name: cast(type, f.type)(saved[f.name]) for f in wanted})
 
 
 def _layout(kind: Any) -> np.dtype[Any]:

@@ -9,7 +9,7 @@ __all__ = ["POLICIES", "Policy", "policy"]
 _FAMILIES = (
     *("two_target", "two_target_anytime", "berry", "single_target_anytime", "failures_in_a_row"),
     *("cbt", "given", "random_play", "greedy", "ucb", "bayes_ucb", "thompson", "ids"),
-    *("tuned", "gittins", "optimal", "bound"),
+    *("tuned", "gittins", "empirical_gittins", "optimal", "bound"),
 )
 
 for _family in _FAMILIES:

@@ -3,7 +3,7 @@
 In batches such a rule keeps its arm to the end of the batch, and reads the results in order.
 """
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Protocol
 
 from numpy.random import Generator
@@ -11,6 +11,7 @@ from numpy.random import Generator
 from twotarget.bandit.rules.base import Memory, Rule
 from twotarget.bandit.rules.player import NEVER, Choice, Counts, Limit, Now, Player
 from twotarget.compiled import with_methods
+from twotarget.compiled.records import from_fields, to_fields
 
 LEAVE = Limit(0, 0)
 KEEP = Limit(NEVER, NEVER)
@@ -84,11 +85,9 @@ class Visiting(Rule):
         raise NotImplementedError
 
     def player(self, arms: int, pulls: int, memory: Memory) -> Player:
-        visit = self.visit()
-        for field in fields(visit) if memory else ():
-            setattr(visit, field.name, int(memory[field.name]))
+        visit = from_fields(self.visit, memory)
         return Visits(self.tests_for(visit, arms, pulls), visit)
 
     def memory(self, player: Player) -> Memory:
         assert isinstance(player, Visits)
-        return {name: int(value) for name, value in asdict(player.visit).items()}
+        return to_fields(self.visit, player.visit)
