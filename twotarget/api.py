@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from twotarget import pickles  # noqa: F401 (It says how an agent is pickled.)
 from twotarget.bandit.agent import Agent
@@ -12,9 +14,9 @@ from twotarget.config.document import from_python
 from twotarget.config.settings import Config
 from twotarget.errors import InputError
 from twotarget.plan.agents import new_agent, saved_agent
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from twotarget.output import manifest, results
+lazy from twotarget.plan.cells import Plan
+lazy from twotarget.running.session import session
 
 AnyPath = str | PathLike[str]
 
@@ -28,17 +30,13 @@ def run(
     cache: bool = False,
     quiet: bool = False,
     **overrides: Any,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Run an experiment, and give one row for each cell.
 
     `config` is a config file, a manifest or a dict, and any config key may be given as an override.
     Nothing is written, unless `cache` asks to keep finished work as the commands do.
     Bad input raises `InputError` before any work starts, and a later failure raises `RunError`.
     """
-    from twotarget.output import manifest, results
-    from twotarget.plan.cells import Plan
-    from twotarget.running.session import session
-
     _load(plugin)
     if isinstance(config, str | PathLike):
         document = manifest.open_config(Path(config))

@@ -54,8 +54,9 @@ def is_users_code(filename: str) -> bool:
 
 def describe(error: BaseException) -> str:
     """An unexpected error in one line, with the place in a user's code where there is one."""
-    theirs = [f for f in traceback.extract_tb(error.__traceback__) if is_users_code(f.filename)]
-    place = f" ({Path(theirs[-1].filename).name}:{theirs[-1].lineno})" if theirs else ""
+    frames = ((f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__))
+    theirs = [f" ({Path(file).name}:{line})" for file, line in frames if is_users_code(file)]
+    place = theirs[-1] if theirs else ""
     return f"{type(error).__name__}: {error}{place}"
 
 

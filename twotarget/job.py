@@ -19,7 +19,7 @@ class Preparation(NamedTuple):
 
     seconds: float
     find: Callable[[], Floats]
-    finish: Callable[[Floats], "Job"]
+    finish: Callable[[Floats], Job]
     """Gives the job that is left to do."""
 
 

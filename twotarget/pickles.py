@@ -5,6 +5,8 @@ import pickle
 from collections.abc import Callable, Mapping
 from typing import Any
 
+lazy import cloudpickle
+
 from twotarget.bandit.agent import Agent
 from twotarget.bandit.policies import POLICIES, Policy
 from twotarget.bandit.policies.own_index import IndexPolicy
@@ -32,8 +34,6 @@ def load_agent(state: Mapping[str, Any], own_policy: tuple[str, str, bytes] | No
 
 def _reduce(agent: Agent) -> tuple[Callable[..., Agent], tuple[Any, ...]]:
     """A user's policy goes with it, by value unless its module can be imported."""
-    import cloudpickle
-
     state, policy = agent.state(), agent.policy
     if policy is None or policy.built_in or "schedule" in state:
         return load_agent, (state, None)

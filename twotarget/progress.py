@@ -5,7 +5,8 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+
+lazy from tqdm import tqdm
 
 DELAY = 1.0
 """Seconds of work before a bar shows."""
@@ -13,7 +14,6 @@ DELAY = 1.0
 TRUST = 10.0
 """A guess at the pace counts for as much as so many seconds of measured work."""
 
-Item = TypeVar("Item")
 
 Progress = Callable[[float, float], None]
 """Told of work as it is planned and as it is finished, in any one unit."""
@@ -50,8 +50,6 @@ def progress_bar(title: str, quiet: bool, pace: float | None = None) -> Iterator
     if quiet or not (sys.stderr.isatty() or "ipykernel" in sys.modules):
         yield unwatched
         return
-    from tqdm import tqdm
-
     look = "{desc} {percentage:3.0f}%|{bar}| {elapsed} gone{postfix}"
     lock, over, forecast = threading.Lock(), threading.Event(), Forecast(pace)
     with tqdm(desc=title, total=1, bar_format=look, delay=DELAY, leave=False, miniters=0) as bar:
@@ -80,7 +78,7 @@ def progress_bar(title: str, quiet: bool, pace: float | None = None) -> Iterator
             clock.join()
 
 
-def counted(title: str, items: Sequence[Item], quiet: bool) -> Iterator[Item]:
+def counted[Item](title: str, items: Sequence[Item], quiet: bool) -> Iterator[Item]:
     """The items, behind a bar of their own."""
     with progress_bar(title, quiet) as progress:
         progress(len(items), 0)

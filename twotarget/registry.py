@@ -2,14 +2,13 @@
 
 import inspect
 import re
+from annotationlib import Format, ForwardRef
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Protocol
 
 from twotarget.errors import InputError, unknown
-
-Factory = TypeVar("Factory", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -27,13 +26,21 @@ def canonical(name: str) -> str:
     return re.sub(r"[\s_]+", "-", name.strip().lower())
 
 
+class Decorator(Protocol):
+    """Registers a function or a class, and gives it back unchanged."""
+
+    def __call__[Factory: Callable[..., Any]](self, factory: Factory, /) -> Factory: ...
+
+
 def _resolved(parameter: inspect.Parameter, scope: dict[str, Any]) -> inspect.Parameter:
     """An annotation may be text, and may name something that only a type checker imports."""
+    if isinstance(parameter.annotation, ForwardRef):
+        return parameter.replace(annotation=parameter.empty)
     if not isinstance(parameter.annotation, str):
         return parameter
     try:
         return parameter.replace(annotation=eval(parameter.annotation, scope))
-    except (NameError, AttributeError, TypeError, SyntaxError):
+    except NameError, AttributeError, TypeError, SyntaxError:
         return parameter.replace(annotation=parameter.empty)
 
 
@@ -56,7 +63,7 @@ class Entry:
     def arguments(self) -> Mapping[str, inspect.Parameter]:
         function = self.factory.__init__ if inspect.isclass(self.factory) else self.factory
         scope = getattr(inspect.unwrap(function), "__globals__", {})
-        found = inspect.signature(self.factory).parameters
+        found = inspect.signature(self.factory, annotation_format=Format.FORWARDREF).parameters
         return {name: _resolved(parameter, scope) for name, parameter in found.items()}
 
     @cached_property
@@ -73,10 +80,7 @@ class Entry:
         return self.factory.__module__.startswith("twotarget.")
 
 
-Kind = TypeVar("Kind", bound=Entry)
-
-
-class Registry(Mapping[str, Kind]):
+class Registry[Kind: Entry](Mapping[str, Kind]):
     """The entries of one kind. It feeds validation, `twotarget list` and the contract tests."""
 
     def __init__(self, entry: type[Kind], supplied: tuple[str, ...] = ()) -> None:
@@ -85,15 +89,13 @@ class Registry(Mapping[str, Kind]):
         self._entries: dict[str, Kind] = {}
         self._built_in: dict[str, Kind] = {}
 
-    def as_shipped(self) -> "Registry[Kind]":
+    def as_shipped(self) -> Registry[Kind]:
         """A copy with only the built-in entries."""
         copy = Registry(self._entry, self._supplied)
         copy._entries = dict(self._built_in)
         return copy
 
-    def register(
-        self, name: str, entry: type[Kind] | None = None, **details: Any
-    ) -> Callable[[Factory], Factory]:
+    def register(self, name: str, entry: type[Kind] | None = None, **details: Any) -> Decorator:
         """A decorator that adds a factory. A user's name may be taken again, as notebooks do."""
         if not isinstance(name, str) or not re.fullmatch(r"[^\W\d][\w -]*", name):
             raise InputError('the decorator needs a name, as in @policy("my-rule")')
@@ -101,7 +103,7 @@ class Registry(Mapping[str, Kind]):
         if name in self._built_in and self._built_in[name].reserved:
             raise InputError(f'"{name}" is built in; choose another name')
 
-        def add(factory: Factory) -> Factory:
+        def add[Factory: Callable[..., Any]](factory: Factory) -> Factory:
             self._entries[name] = (entry or self._entry)(name, factory, self._supplied, **details)
             if self._entries[name].built_in:
                 self._built_in[name] = self._entries[name]

@@ -24,6 +24,7 @@ WAYS = {
     "through a helper": ("lib/k.py", "from lib.other import k", "", "k.TARGET"),
     "on the path": ("far/k.py", "sys.path.insert(0, 'far'); import k", "", "k.TARGET"),
     "late": ("lib/k.py", "", "from lib.k import TARGET", "TARGET"),
+    "lazily": ("lib/k.py", "lazy from lib import k", "", "k.TARGET"),
     "by name": ("k.py", "k = __import__('k')", "", "k.TARGET"),
     "by file": ("far/k.py", "import runpy; k = runpy.run_path('far/k.py')", "", "k['TARGET']"),
 }
@@ -43,10 +44,11 @@ def test_an_edited_helper_gives_new_rows(way):
 
 CLASS = """
 import twotarget, lib.k
+lazy from math import floor
 
 @twotarget.policy("mine")
 class Mine:
-    def select(self): return lib.k.arm(self)
+    def select(self): return floor(lib.k.arm(self)) if getattr(self, "time", 0) > 40 else 0
     def update(self, reward): self.time = getattr(self, "time", 0) + 1
 """
 
@@ -55,14 +57,21 @@ def test_the_cache_and_the_workers_of_a_later_process_see_the_edit():
     write("p.py", CLASS)
     for arms in (2, 3, 3):
         write("lib/k.py", f"def arm(self): return getattr(self, 'time', 0) % {arms}")
-        run = launch("run --plugin p.py --policy mine --horizons 9 --jobs 2 --no-plot -o out.csv")
+        run = launch(
+            "run --plugin p.py --policy mine --horizons 2000 --jobs 2 --no-plot -o out.csv"
+        )
         _, errors = run.communicate()
         assert run.returncode == 0, errors
         assert pd.read_csv("out.csv").arms[0] == arms
 
 
 @pytest.mark.parametrize(
-    ("header", "call"), [("import helpers", "helpers.sign"), ("from helpers import sign", "sign")]
+    ("header", "call"),
+    [
+        ("import helpers", "helpers.sign"),
+        ("from helpers import sign", "sign"),
+        ("lazy import helpers", "helpers.sign"),
+    ],
 )
 def test_a_helper_of_an_index_is_compiled_as_it_now_is(header, call):
     index = f"@twotarget.index('mine')\ndef mine(successes): return {call}(successes)"

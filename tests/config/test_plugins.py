@@ -99,7 +99,6 @@ def test_a_plugin_that_is_not_used_is_refused():
 
 
 NATURAL = """
-from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 import twotarget
@@ -126,8 +125,9 @@ def own(tail=None, C=1, alpha=0.5, later=(1, 5)):
 """
 
 
-def test_plugins_as_people_write_them():
-    write("code/p.py", NATURAL)
+@pytest.mark.parametrize("future", ["from __future__ import annotations", ""])
+def test_plugins_as_people_write_them(future):
+    write("code/p.py", future + NATURAL)
     write("code/beside_it.py", "FIRST = 2")
     run = "run --plugin code/p.py --horizons 50 --policy"
     assert table(f"{run} quota([1,2,3]) --replicates 20").arms[0] == 4

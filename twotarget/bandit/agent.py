@@ -131,7 +131,7 @@ class Agent:
             _whole(record[name]) for name in ("successes", "failures", "waiting")
         )
         tried, latest = len(successes), operator.index(memory["arm"]) if memory is not None else 0
-        if len(failures) != tried or max(latest, waiting.max(initial=0)) >= max(tried, 1):
+        if len(failures) != tried or waiting.max(initial=latest) >= max(tried, 1):
             raise ValueError("it names an arm that has no counts")
         if latest < 0 or tried > (self._pool or self.supply or tried) or len(waiting) > 0 == tried:
             raise ValueError("it has arms that do not exist")

@@ -32,7 +32,7 @@ _OLD_NAMES = {
 
 
 class _StandIn:
-    def __new__(cls, *fields: object) -> "_StandIn":
+    def __new__(cls, *fields: object) -> _StandIn:
         return object.__new__(cls)
 
 

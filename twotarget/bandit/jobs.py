@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -38,8 +38,6 @@ ENGINES: tuple[type[Engine[Any]], ...] = (Screening, InPython, Scanning, FromFir
 
 RANGE_SECONDS = 0.2
 
-Known = TypeVar("Known")
-
 
 @dataclass(frozen=True)
 class BanditJob(Job):
@@ -53,7 +51,7 @@ class BanditJob(Job):
     """The horizon that the rule was told, if that is not the one that it meets."""
 
     @staticmethod
-    def of(rule: Rule, *setting: Any) -> "BanditJob":
+    def of(rule: Rule, *setting: Any) -> BanditJob:
         kind = (
             CurveJob if isinstance(rule, Curve) else SearchJob if isinstance(rule, Search) else None
         )
@@ -151,7 +149,7 @@ class PlayJob(BanditJob):
     def _effort(self, horizon: int) -> Effort:
         return self._once(self.engine.effort, horizon)
 
-    def _once(self, function: Callable[..., Known], *arguments: Any) -> Known:
+    def _once[Known](self, function: Callable[..., Known], *arguments: Any) -> Known:
         """The plan and the runner ask the same things many times. The horizon comes last."""
         if (question := (function.__name__, arguments[-1])) not in self._answers:
             self._answers[question] = function(*arguments)

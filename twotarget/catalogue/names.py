@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Collection
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+lazy import pandas as pd
 
 from twotarget.arrays import Bools, Floats, Ints
 from twotarget.catalogue.columns import Columns
@@ -15,9 +16,6 @@ from twotarget.catalogue.rows import Requirement
 from twotarget.catalogue.wording import BLANKS, Worded, Wording, find_worded, joined
 from twotarget.errors import InputError
 from twotarget.sheets.sheet import Sheet, fold, place
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 SAMPLE = 1000
 """The cells of a column that decide whether it holds names, and whether it is always filled."""
@@ -124,8 +122,6 @@ class NameReader:
 
     def repeat_error(self, rows: Ints) -> InputError:
         """Rows with one name may be one item's days, and would then pass for items that differ."""
-        import pandas as pd
-
         names = self.hashes(rows)
         name = names[(pd.Index(names).duplicated() & (names != NAMELESS)).argmax()]
         first, second = rows[names == name][:2]

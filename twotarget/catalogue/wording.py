@@ -8,14 +8,12 @@ from collections.abc import Collection
 from enum import IntEnum
 from functools import cache
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+lazy import pandas as pd
 
 from twotarget.arrays import Bools, Ints
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Wording(IntEnum):

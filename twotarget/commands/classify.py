@@ -10,6 +10,7 @@ from twotarget.errors import InputError
 from twotarget.games.classify import classify as classify_game
 from twotarget.output import files
 from twotarget.plan.game import read_games
+lazy from twotarget.output.figures import simplex, style
 
 
 def classify(path: Path | None, flags: Flags, output: Path | None, force: bool) -> None:
@@ -19,8 +20,6 @@ def classify(path: Path | None, flags: Flags, output: Path | None, force: bool) 
         raise InputError(f"draws one game, and there are {len(games)}; choose with --game", "-o")
     found = [classify_game(game, quiet=False) for game in games]
     if output:
-        from twotarget.output.figures import simplex, style
-
         with files.claim([output], filter(None, [path]), force):
             save(output, style.render(simplex.draw(found[0]), output))
     reports = [one.explain() for one in found]

@@ -23,6 +23,7 @@ from twotarget.output import files, manifest, parameters, quantities, report, re
 from twotarget.output.bundle import Outputs
 from twotarget.plan.cells import Plan
 from twotarget.running.session import session
+lazy from twotarget.output.figures import curves, style
 
 
 def run(path: Path | None, flags: Flags, options: Options) -> None:
@@ -99,8 +100,6 @@ def _execute(
         moved = outputs.publish(record, results.to_csv(table), results.samples_csv(table, tallies))
         report_moved(moved)
         if outputs.with_figure:
-            from twotarget.output.figures import curves, style
-
             save(outputs.figure, style.render(curves.plot(table, x, y), outputs.figure))
     if not options.quiet:
         click.echo(summarise(table))

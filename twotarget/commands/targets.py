@@ -50,7 +50,7 @@ def targets(
         with session(None, None, cache=False, quiet=False, notes=problem.notes()) as runner:
             tables = [_tests(subject) for subject in runner.prepare(subjects)]
         if output is None:
-            click.echo("\n\n".join(map(_text, subjects, tables)))
+            click.echo("\n\n".join(map(_text, subjects, tables, strict=True)))
             return
         csv = results.to_csv(pd.concat(tables))
         for file in saved:

@@ -10,10 +10,14 @@ import sys
 from collections.abc import Callable, Iterable
 from functools import cache, wraps
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Class = TypeVar("Class", bound=type)
+lazy import numba
+lazy from numba import types
+lazy from numba.extending import overload_method, register_jitable
+
+lazy from twotarget.compiled.disk import keep_on_disk
+lazy from twotarget.compiled.parts import PartCompiler
 
 NUMBA_KNOWS = {"numba", "numpy", *sys.stdlib_module_names}
 """numba has its own versions of these libraries' functions, or none."""
@@ -24,15 +28,11 @@ _registered: set[Callable[..., Any]] = set()
 _new_methods: list[FunctionType] = []
 
 
-def compiled(kernel: Function, makes_arrays: bool = True) -> Function:
+def compiled[Function: Callable[..., Any]](kernel: Function, makes_arrays: bool = True) -> Function:
     """Compile on the first call, and keep the machine code for later processes."""
 
     @cache
     def dispatcher() -> Callable[..., Any]:
-        import numba
-
-        from twotarget.compiled.disk import keep_on_disk
-
         _register([kernel])
         # Without the GIL, the main thread can answer Ctrl-C while a kernel runs.
         options: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True, "_nrt": makes_arrays}
@@ -48,7 +48,7 @@ def compiled(kernel: Function, makes_arrays: bool = True) -> Function:
     return cast(Function, call)
 
 
-def compiled_in_place(kernel: Function) -> Function:
+def compiled_in_place[Function: Callable[..., Any]](kernel: Function) -> Function:
     """As `compiled`, for a kernel that makes no arrays, and nor does anything that it calls.
 
     numba then need not count references, which would cost a short step more than its own work.
@@ -56,19 +56,19 @@ def compiled_in_place(kernel: Function) -> Function:
     return compiled(kernel, makes_arrays=False)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Marks a step of a kernel's inner loop, where a call would cost more than the step."""
     _inlined.add(function)
     return function
 
 
-def vectorised(function: Function) -> Function:
+def vectorised[Function: Callable[..., Any]](function: Function) -> Function:
     """Marks a function whose sums may be taken in any order, and which meets no NaN or infinity."""
     _vectorised.add(function)
     return function
 
 
-def with_methods(kind: Class) -> Class:
+def with_methods[Class: type](kind: Class) -> Class:
     """Marks a named tuple whose methods kernels call. They are inlined.
 
     numba goes by names. So no two such classes may share one, and methods that do share a name must
@@ -81,8 +81,6 @@ def with_methods(kind: Class) -> Class:
 
 def _register(functions: Iterable[Any]) -> None:
     """Let numba compile these functions, and those that they call, wherever it meets them."""
-    from numba.extending import register_jitable
-
     for function in _reachable(functions, set()) - _registered:
         fast = {"fastmath": True} if function in _vectorised else {}
         register_jitable(**_options(inline=function in _inlined), **fast)(function)
@@ -92,8 +90,6 @@ def _register(functions: Iterable[Any]) -> None:
 @cache
 def _register_method(name: str, arguments: int) -> None:
     """Let numba call the method of this name on any named tuple. A field of the name goes first."""
-    from numba import types
-    from numba.extending import overload_method
 
     def find(self: Any, *others: Any) -> Any:
         if method := getattr(getattr(self, "instance_class", None), name, None):
@@ -108,8 +104,6 @@ def _register_method(name: str, arguments: int) -> None:
 
 
 def _options(inline: bool) -> dict[str, Any]:
-    from twotarget.compiled.parts import PartCompiler
-
     unwrapped = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return {
         "forceinline": inline,

@@ -2,19 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, fields, is_dataclass
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
-Kind = TypeVar("Kind")
 
-
-def records(kind: type[Kind], count: int) -> Sequence[Kind]:
+def records[Kind](kind: type[Kind], count: int) -> Sequence[Kind]:
     """An array of records with the fields of a dataclass, all 0."""
     return cast(Sequence[Kind], np.zeros(count, _layout(kind)))
 
 
-def packed(value: Kind) -> Kind:
+def packed[Kind](value: Kind) -> Kind:
     """A copy that a kernel can take: each dataclass is a record, within named tuples too."""
     copies: dict[int, Any] = {}  # What two tuples shared, they still do.
 
@@ -31,7 +29,7 @@ def to_fields(kind: Any, value: Any) -> dict[str, Any]:
     return {f.name: cast(type, f.type)(getattr(value, f.name)) for f in fields(kind)}
 
 
-def from_fields(kind: type[Kind], saved: Mapping[str, Any]) -> Kind:
+def from_fields[Kind](kind: type[Kind], saved: Mapping[str, Any]) -> Kind:
     """The inverse of `to_fields`. With nothing saved, it gives the dataclass's defaults."""
     wanted = fields(cast(Any, kind)) if saved else ()
     return kind(**{f.name: cast(type, f.type)(saved[f.name]) for f in wanted})

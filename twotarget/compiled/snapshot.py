@@ -8,10 +8,11 @@ import dis
 import random
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, LazyImportType, ModuleType
 from typing import Any
 
 import numpy as np
+lazy from numba.extending import is_jitted
 
 from twotarget.compiled import NUMBA_KNOWS
 from twotarget.errors import InputError
@@ -21,11 +22,10 @@ _UNSEEDED = "it draws from np.random or random, which no seed controls; ask for 
 
 def copied(function: Callable[..., Any], finish: Callable[[Any], Any] = lambda value: value) -> Any:
     """`finish` has the last word on each function that is copied, and each value that is not."""
-    from numba.extending import is_jitted
-
     copies: dict[FunctionType, Any] = {}
 
     def copy(value: Any, names: set[str], modules: tuple[ModuleType, ...] = ()) -> Any:
+        value = value.resolve() if isinstance(value, LazyImportType) else value
         value = value.py_func if is_jitted(value) else value
         _refuse_unseeded(value)
         if isinstance(value, ModuleType) and not _is_known(value.__name__):
@@ -53,7 +53,7 @@ def copied(function: Callable[..., Any], finish: Callable[[Any], Any] = lambda v
 
         for load, after in (pair for code in codes for pair in pairwise(_instructions(code))):
             if load.opname in ("LOAD_GLOBAL", "LOAD_DEREF") and load.argval in scope:
-                if scope[load.argval] is np and after.argval == "random":
+                if after.argval == "random" and copy(scope[load.argval], set()) is np:
                     raise InputError(_UNSEEDED)
                 if load.opname == "LOAD_GLOBAL":
                     new_globals[load.argval] = copy(scope[load.argval], names)

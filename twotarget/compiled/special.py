@@ -7,6 +7,10 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+lazy import numba
+lazy from numba.extending import get_cython_function_address
+lazy from scipy import LowLevelCallable
+lazy from scipy.special import cython_special
 
 from twotarget.errors import InputError
 
@@ -21,10 +25,6 @@ _C_TYPES: dict[str, Any] = {
 @cache
 def c_function(name: str) -> Callable[..., float]:
     """For numbers, and not arrays. Cython adds a last argument, which must be 0."""
-    from numba.extending import get_cython_function_address
-    from scipy import LowLevelCallable
-    from scipy.special import cython_special
-
     found = {}
     for symbol in cython_special.__pyx_capi__:  # A function has one for each type that it takes.
         if re.fullmatch(rf"(__pyx_fuse_[\d_]*\d)?{name}", symbol):
@@ -46,8 +46,6 @@ def is_special(value: object) -> bool:
 @cache
 def ufunc(name: str) -> Any:
     """For numbers or arrays, as in scipy."""
-    import numba
-
     function: Any = c_function(name)
     by_arguments = [
         lambda a: function(a, 0),

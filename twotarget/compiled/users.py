@@ -11,10 +11,14 @@ from types import FunctionType
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+lazy import cloudpickle
+lazy import numba
+lazy from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from twotarget.compiled import special, with_methods
 from twotarget.compiled.snapshot import copied
 from twotarget.errors import InputError, is_users_code
+lazy from twotarget.compiled.integers import AsFloats, KeptWhole
 
 
 class Caller(Protocol):
@@ -39,10 +43,8 @@ class UsersFunction:
         function: Callable[..., Any],
         supplied: Mapping[str, int],
         parameters: Mapping[str, Any],
-    ) -> "UsersFunction":
+    ) -> UsersFunction:
         """`supplied` gives the place of some arguments in the tuple that each call will bring."""
-        import cloudpickle
-
         arguments = [(name, f"supplied[{place}]") for name, place in supplied.items()]
         arguments += [(name, f"self.values[{place}]") for place, name in enumerate(parameters)]
         values = (np.array(x) if isinstance(x, list) else x for x in parameters.values())
@@ -51,10 +53,8 @@ class UsersFunction:
     def caller(self) -> Caller:
         return _caller_class(self.snapshot, self.arguments, self.kept_whole)(self.parameters)
 
-    def tried(self, trial: Callable[[Caller], object], must: str) -> "UsersFunction":
+    def tried(self, trial: Callable[[Caller], object], must: str) -> UsersFunction:
         """Compiled in the first way that gets through a trial call; or refused, with its line."""
-        from numba.core.errors import NumbaError, UnsupportedBytecodeError
-
         for function in (self, replace(self, kept_whole=True)):
             try:
                 trial(function.caller())
@@ -70,10 +70,6 @@ class _Parameters(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _caller_class(snapshot: bytes, arguments: Sequence[tuple[str, str]], kept_whole: bool) -> Any:
-    import numba
-
-    from twotarget.compiled.integers import AsFloats, KeptWhole
-
     options: dict[str, Any] = {"boundscheck": True, "error_model": "numpy", "forceinline": True}
     options |= {"pipeline_class": KeptWhole if kept_whole else AsFloats, "_nrt": True}
     options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from inspect import Parameter
 from itertools import product
-from typing import Any, Generic
+from typing import Any
 
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.config import syntax, values
@@ -13,14 +13,14 @@ from twotarget.config.document import Node
 from twotarget.config.values import File
 from twotarget.errors import InputError, located, quote, unknown
 from twotarget.limits import MAX_HORIZON
-from twotarget.registry import Entry, Kind, Registry, canonical
+from twotarget.registry import Entry, Registry, canonical
 
 _BY_POSITION = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 
 
 @dataclass(frozen=True)
-class Call(Generic[Kind]):
+class Call[Kind: Entry]:
     """A registered factory, with one value for each parameter that the user set."""
 
     entry: Kind
@@ -52,10 +52,10 @@ class Call(Generic[Kind]):
         with located(self.where):
             return self.entry.factory(*positional, **named, **supplied)
 
-    def without(self, *names: str) -> "Call[Kind]":
+    def without(self, *names: str) -> Call[Kind]:
         return replace(self, values={k: v for k, v in self.values.items() if k not in names})
 
-    def essential(self) -> "Call[Kind]":
+    def essential(self) -> Call[Kind]:
         """Without the values that only restate a default."""
         defaults = {name: p.default for name, p in self.entry.parameters.items()}
         return replace(self, values={k: v for k, v in self.values.items() if v != defaults.get(k)})
@@ -81,7 +81,7 @@ class Call(Generic[Kind]):
         return positional, named
 
 
-def read(
+def read[Kind: Entry](
     node: Node,
     registry: Registry[Kind],
     unnamed: str = "",
@@ -116,19 +116,19 @@ def read(
     return list(distinct.values())
 
 
-def record(listed: list[Call[Kind]]) -> list[object]:
+def record[Kind: Entry](listed: list[Call[Kind]]) -> list[object]:
     """The entries that give these calls again."""
     return list({str(record): record for record in map(Call.record, listed)}.values())
 
 
-def _with_lists(whole: Call[Kind], choices: Mapping[str, list[Any]]) -> str:
+def _with_lists[Kind: Entry](whole: Call[Kind], choices: Mapping[str, list[Any]]) -> str:
     if all(len(options) == 1 for options in choices.values()):
         raise InputError("best would change nothing: no parameter has a list", whole.where)
     listed = {name: options if options[1:] else options[0] for name, options in choices.items()}
     return str(replace(whole, values=listed))
 
 
-def _entry(
+def _entry[Kind: Entry](
     node: Node, registry: Registry[Kind], unnamed: str
 ) -> tuple[Call[Kind], dict[str, Node]]:
     """A call with no values yet, and the nodes that they will be read from."""
@@ -181,7 +181,9 @@ def _key(written: str, known: Collection[str]) -> str:
     return written if written in known else next(alike, written.lower())
 
 
-def _named_by_key(node: Node, given: dict[str, Node], registry: Registry[Kind]) -> dict[str, Node]:
+def _named_by_key[Kind: Entry](
+    node: Node, given: dict[str, Node], registry: Registry[Kind]
+) -> dict[str, Node]:
     """Read `{greedy: {arms: 10}}`, which is how many people expect a mapping to go."""
     for name, inner in given.items():
         if len(given) == 1 and canonical(name) in registry and isinstance(inner.value, dict):

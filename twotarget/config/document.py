@@ -26,7 +26,7 @@ _PLAIN_TAGS = [f"tag:yaml.org,2002:{tag}" for tag in ("str", "int", "float", "se
 
 @dataclass(frozen=True)
 class Node:
-    value: "str | list[Node] | dict[str, Node]"
+    value: str | list[Node] | dict[str, Node]
     where: str
     """Such as `figure1.yaml:4: policy`."""
 
@@ -36,7 +36,7 @@ class Node:
     def refuse(self, cause: str) -> InputError:
         return InputError(cause, self.where)
 
-    def with_value(self, value: "str | list[Node] | dict[str, Node]") -> "Node":
+    def with_value(self, value: str | list[Node] | dict[str, Node]) -> Node:
         return replace(self, value=value)
 
     @property

@@ -35,7 +35,7 @@ def sources(plugin: bytes, imported: set[str]) -> dict[str, bytes]:
 
 
 def imports(source: bytes, package: str) -> Iterator[str]:
-    """Each name that an import statement could load as a module: for `a.b`, both `a` and `a.b`."""
+    """Each name that an import statement could load as a module."""
     with suppress(SyntaxError, ValueError, ImportError):  # Running it will say what is wrong.
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.Import | ast.ImportFrom):
@@ -43,7 +43,12 @@ def imports(source: bytes, package: str) -> Iterator[str]:
                 if isinstance(node, ast.ImportFrom):
                     within = resolve_name("." * node.level + (node.module or ""), package) + "."
                 for alias in node.names:
-                    yield from accumulate((within + alias.name).split("."), "{}.{}".format)
+                    yield from with_packages(within + alias.name)
+
+
+def with_packages(name: str) -> Iterator[str]:
+    """For `a.b`, both `a` and `a.b`."""
+    return accumulate(name.split("."), "{}.{}".format)
 
 
 def _file(name: str) -> Path | None:

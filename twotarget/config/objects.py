@@ -2,6 +2,8 @@
 
 from typing import Any
 
+lazy from scipy import stats
+
 from twotarget.bandit.policies import POLICIES
 from twotarget.bandit.rules.schedule import ALWAYS, Schedule
 from twotarget.errors import InputError
@@ -17,8 +19,6 @@ def as_call(value: Any) -> str:
         if policy.factory is value:
             return name
     if (family := getattr(value, "dist", None)) and hasattr(value, "kwds"):
-        from scipy import stats
-
         name = str(family.name)
         if type(getattr(stats, name, None)) is not type(family):
             raise InputError("only scipy.stats' own distributions can be named; use discrete")

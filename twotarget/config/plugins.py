@@ -6,6 +6,8 @@ import runpy
 import sys
 from pathlib import Path
 
+lazy import cloudpickle
+
 from twotarget.bandit.policies import POLICIES, Policy
 from twotarget.config import helpers
 from twotarget.config.document import read_bytes
@@ -22,8 +24,6 @@ _folders: list[str] = []
 
 def load(path: Path) -> list[str]:
     """Run the file, and give the names of the policies that it registers."""
-    import cloudpickle
-
     source, policies = read_bytes(path, 2**24), dict(POLICIES)
     _prepare_imports(str(path.resolve().parent))
     imported_by_user = helpers.loaded()
@@ -32,7 +32,7 @@ def load(path: Path) -> list[str]:
     finally:
         _helpers.update(helpers.loaded() - imported_by_user)
     sources = helpers.sources(source, _helpers)
-    _helpers.update(sources.keys() - imported_by_user)
+    _helpers.update({*helpers.with_packages(name) for name in sources} - imported_by_user)
     for name in {*_helpers, *sources} & sys.modules.keys():
         cloudpickle.register_pickle_by_value(sys.modules[name])
 

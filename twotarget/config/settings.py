@@ -30,7 +30,7 @@ class Config:
     """Where to say that a missing key should have been."""
 
     @classmethod
-    def of(cls, document: Node, overrides: Mapping[str, Node]) -> "Config":
+    def of(cls, document: Node, overrides: Mapping[str, Node]) -> Config:
         if not isinstance(document.value, dict):
             raise document.refuse("a config is a mapping of keys, such as horizons: [100, 1000]")
         nodes, overrides = _by_key(document.value), _by_key(overrides)
@@ -79,7 +79,7 @@ class Settings:
     """None leaves the choice to the figure."""
 
     @classmethod
-    def of(cls, config: Config) -> "Settings":
+    def of(cls, config: Config) -> Settings:
         def read(key: str, default: object, kind: Any) -> Any:
             return values.convert(config.nodes[key], kind) if key in config.nodes else default
 

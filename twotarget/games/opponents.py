@@ -22,11 +22,11 @@ class Opponent(NamedTuple):
     sequence: Ints
 
     @classmethod
-    def random(cls, probabilities: Floats) -> "Opponent":
+    def random(cls, probabilities: Floats) -> Opponent:
         return cls(probabilities[:, None] / probabilities.sum(), np.empty(0, np.uint8))
 
     @classmethod
-    def fixed(cls, sequence: Ints) -> "Opponent":
+    def fixed(cls, sequence: Ints) -> Opponent:
         return cls(np.empty((0, 1)), sequence.astype(np.uint8))
 
     def regrets(self, loss: Floats, actions: Ints, tally: Ints) -> Floats:

@@ -96,7 +96,7 @@ def read(path: Path) -> Manifest | None:
         whole &= all(isinstance(text, str) for text in texts)
         whole &= isinstance(manifest["format_version"], int)
         return manifest if whole and manifest["tool"] == "twotarget" else None
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except ValueError, LookupError, TypeError, AttributeError, RecursionError:
         return None
 
 

@@ -30,7 +30,7 @@ def from_format_2(results: pd.DataFrame) -> pd.DataFrame:
     """Format 2 did not record what each policy was told. It stays empty where that is in doubt."""
     if "reservoir" not in results:
         return results
-    told = map(_told, results["policy"], results["supply"].notna())
+    told = map(_told, results["policy"], results["supply"].notna(), strict=True)
     return results.assign(told=pd.array(list(told), results["told"].dtype))
 
 

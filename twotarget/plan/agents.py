@@ -45,7 +45,7 @@ class _Request:
     @classmethod
     def of(
         cls, keys: Mapping[str, Any], policies: Registry[Policy], known: Reservoir | None = None
-    ) -> "_Request":
+    ) -> _Request:
         """`keys` are a config's. A `known` reservoir stands in for the one that they name."""
         config = Config.of(from_python(keys, ""), {})
         problem = BanditProblem(config, policies)

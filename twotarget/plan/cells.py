@@ -12,6 +12,7 @@ from twotarget.job import Method
 from twotarget.plan.bandit import BanditProblem
 from twotarget.plan.problem import Problem, Subject
 from twotarget.progress import progress_bar
+lazy from twotarget.plan.game import GameProblem
 
 _METHODS: dict[str, tuple[Method, ...]] = {
     "auto": ("exact", "simulate"),
@@ -37,7 +38,7 @@ class Plan:
     """What was read from any data, and what a list of methods had to skip."""
 
     @classmethod
-    def of(cls, config: Config, quiet: bool) -> "Plan":
+    def of(cls, config: Config, quiet: bool) -> Plan:
         problem, settings = _problem(config), Settings.of(config)
         if (count := len(problem) * len(settings.horizons) * len(settings.methods)) > MAX_CELLS:
             raise InputError(f"{count:,} cells are over the limit of {MAX_CELLS:,}", config.source)
@@ -67,8 +68,6 @@ class Plan:
 def _problem(config: Config) -> Problem:
     if "game" not in config.nodes:
         return BanditProblem(config)
-    from twotarget.plan.game import GameProblem
-
     return GameProblem(config)
 
 

@@ -27,11 +27,11 @@ class Subject:
     """A digest of any user code behind the job, or None if that code cannot be pinned down."""
 
     where: str
-    rivals: tuple["Subject", ...] = ()
+    rivals: tuple[Subject, ...] = ()
     """Other settings of the policy, if only the best of them all is wanted."""
 
     @property
-    def field(self) -> tuple["Subject", ...]:
+    def field(self) -> tuple[Subject, ...]:
         return self, *self.rivals
 
     def __str__(self) -> str:

@@ -4,6 +4,7 @@ from copy import copy
 from dataclasses import dataclass, field
 
 import numpy as np
+lazy from scipy.special import stdtrit
 
 from twotarget.arrays import Floats
 from twotarget.config.settings import DEFAULT_REPLICATES, Settings
@@ -35,7 +36,7 @@ class Tally:
 
         self._arrived = 0
 
-    def of(self, subject: Subject) -> "Tally":
+    def of(self, subject: Subject) -> Tally:
         """The same results, for a subject that differs only in its name."""
         twin = copy(self)
         twin.subject = subject
@@ -55,8 +56,6 @@ class Tally:
 
     def _conclude(self) -> None:
         """Finish, or ask for more runs. Neither depends on the order in which blocks arrived."""
-        from scipy.special import stdtrit
-
         count, precision = self._arrived, self.settings.precision
         estimate = self.subject.job.estimate(self.subject.horizon, self.samples)
         regret, stderr = estimate.regret, estimate.stderr

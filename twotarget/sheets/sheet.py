@@ -10,15 +10,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TextIO
+from typing import NamedTuple, TextIO
 
 import numpy as np
+lazy import pandas as pd
 
 from twotarget.errors import InputError, quote
 from twotarget.sheets.text import open_text, refuse_binary
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MAX_ROWS = 10**7
 
@@ -86,8 +84,6 @@ class Sheet:
 
     def chunks(self) -> Iterator[pd.DataFrame]:
         """The rows that are not empty. The index holds row numbers, and columns count from 0."""
-        import pandas as pd
-
         for chunk in pd.read_csv(
             self.file,
             sep=self.delimiter,

@@ -6,17 +6,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from twotarget.arrays import Bools, Floats, Ints
 from twotarget.errors import InputError, quote
 from twotarget.sheets.numbers import Reader
 from twotarget.sheets.sheet import MAX_ROWS, Sheet, open_sheet, place
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Layout = Mapping[str, Reader]
 """The headings of the wanted columns, each with the way to read its numbers."""
@@ -132,8 +129,6 @@ class TableReader:
 
     def _numbers(self, name: str, column: pd.Series) -> Floats:
         """Counts repeat a great deal, so each distinct cell is read once."""
-        import pandas as pd
-
         codes, distinct = pd.factorize(column.to_numpy())
         cells = list(map(str.strip, distinct))
         read = self.layout[name](cells, self._sheet.delimiter)

@@ -6,6 +6,8 @@ from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
+lazy import chardet
+
 from twotarget.errors import InputError
 
 EXAMINED_BYTES = 2**25
@@ -38,8 +40,6 @@ def open_text(path: Path, headings: Iterable[str]) -> TextIO:
     A few accents among digits cannot show an encoding: "försök" is valid Big5. So chardet chooses
     only among the encodings that suit the headings.
     """
-    import chardet
-
     suitable = _code_pages_for("".join(headings))
     with path.open("rb") as file:
         start = file.read(EXAMINED_BYTES)

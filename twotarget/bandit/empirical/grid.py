@@ -51,7 +51,7 @@ class Grid(NamedTuple):
     """Room for one arm's likelihood or posterior."""
 
     @classmethod
-    def blank(cls) -> "Grid":
+    def blank(cls) -> Grid:
         return cls(*np.zeros((len(cls._fields), MOST_POINTS)))
 
 

@@ -51,7 +51,7 @@ class Model(NamedTuple):
     status: Status
 
     @classmethod
-    def of(cls, arms: int, spacing: Spacing, window: Window) -> "Model":
+    def of(cls, arms: int, spacing: Spacing, window: Window) -> Model:
         prior = spacing, Grid.blank(), Learner.of(window), Tally.of(arms)
         beliefs = records(Belief, arms + 1), records(Memo, MEMOS), records(Belief, MEMOS)
         return cls(*prior, *beliefs, Status())

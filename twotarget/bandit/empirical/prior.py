@@ -97,7 +97,7 @@ class Learner(NamedTuple):
     hypotheses: Hypotheses
 
     @classmethod
-    def of(cls, window: Window) -> "Learner":
+    def of(cls, window: Window) -> Learner:
         tables = np.zeros((len(Hypotheses._fields), MOST_POINTS, LAWS))
         return cls(window, Laws(*np.zeros((len(Laws._fields), LAWS))), Hypotheses(*tables))
 

@@ -29,7 +29,7 @@ class Tally(NamedTuple):
     """A hash table of places in `records`, since the loop can make no dictionary."""
 
     @classmethod
-    def of(cls, arms: int) -> "Tally":
+    def of(cls, arms: int) -> Tally:
         return cls(records(Record, arms), np.zeros(2 * leaves_for(arms), np.int64))
 
 

@@ -69,7 +69,7 @@ def lifetime(schedule: Schedule, reservoir: Reservoir) -> Lifetime:
     reach = 100 if len(schedule) > 2 else MAX_FAILURES
     few = int((schedule.failures[:8] <= reach).sum())
     early = trial(Schedule.of(schedule.failures[:few], schedule.targets[:few]), reservoir)
-    kept_gap = max(early.kept_gap - lost[early.length + 1 :].sum(), 0)
+    kept_gap = max(early.kept_gap - float(lost[early.length + 1 :].sum()), 0)
     lost[:-1], lost[-1] = lost[1:], kept_gap
     np.cumsum(lost[::-1], out=lost[::-1])
     return Lifetime(dropped, lost)

@@ -17,6 +17,7 @@ import numpy as np
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.schedule import Schedule
+lazy from twotarget.bandit.exact.drops import drops
 
 GROWTH = 1.025
 """From one look at an arm to the next, in pulls."""
@@ -48,8 +49,6 @@ def _percentiles(values: Floats) -> tuple[float, float]:
 
 def rough_successes(schedule: Schedule, reservoirs: Sequence[Reservoir], horizon: int) -> Floats:
     """The expected successes on each of some discrete reservoirs that share most means."""
-    from twotarget.bandit.exact.drops import drops
-
     laws = [reservoir.nodes(horizon, 1) for reservoir in reservoirs]
     log_means = np.unique(np.concatenate([law.log_success for law in laws]))
     weights = np.zeros((len(laws), len(log_means)))

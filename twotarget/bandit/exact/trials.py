@@ -13,6 +13,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.special import betainc, betaincc
 
 from twotarget.arrays import Floats
 from twotarget.bandit.reservoirs import Reservoir
@@ -94,8 +95,6 @@ def _from_no_failures(
     """P(X < fatal) and E[min(X, fatal)], at a cost that does not depend on `fatal`."""
     if fatal == 1:
         return np.exp(pulls * log_success), -np.expm1(pulls * log_success)
-    from scipy.special import betainc, betaincc
-
     q = np.exp(log_failure)
     if pulls < fatal:
         return np.ones_like(q), pulls * q

@@ -20,10 +20,10 @@ class UpperQuantile(NamedTuple):
     betaincinv: Callable[..., float]
 
     @classmethod
-    def of(cls) -> "UpperQuantile":
+    def of(cls) -> UpperQuantile:
         return cls(c_function("betaincinv"))
 
-    def __reduce__(self) -> tuple[Callable[[], "UpperQuantile"], tuple[()]]:
+    def __reduce__(self) -> tuple[Callable[[], UpperQuantile], tuple[()]]:
         return UpperQuantile.of, ()  # An address means nothing in a worker's process.
 
     def level(self, time: int) -> float:

@@ -21,7 +21,7 @@ from twotarget.bandit.theory import Tail
 from twotarget.bandit.world import World
 from twotarget.errors import InputError
 from twotarget.limits import MAX_HORIZON, MAX_POOL, short
-from twotarget.registry import Entry, Factory, Registry, Within
+from twotarget.registry import Decorator, Entry, Registry, Within
 
 M = Annotated[int, Within(2, 1000, hint="for a single test, use single-target")]
 Successes = Annotated[int, Within(0, 1e30)]
@@ -234,7 +234,7 @@ def policy(
     limit: Callable[..., float] | None = None,
     outright: tuple[str, ...] = (),
     **details: Any,
-) -> Callable[[Factory], Factory]:
+) -> Decorator:
     """Register a policy under a name that configs can use.
 
     Decorate a function that returns a `Schedule`, or a class with `select` and with `update` or

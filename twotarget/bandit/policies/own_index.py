@@ -1,6 +1,5 @@
 """The `@index` decorator: a user's function of one arm's counts. The highest is played."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,7 +19,7 @@ from twotarget.bandit.world import World
 from twotarget.compiled import compiled, with_methods
 from twotarget.compiled.users import Caller, UsersFunction
 from twotarget.errors import InputError, RunError
-from twotarget.registry import Factory
+from twotarget.registry import Decorator
 
 NOT_A_NUMBER = "an arm's index is not a number"
 
@@ -116,7 +115,7 @@ class IndexPolicy(CompiledPolicy):
         return UsersIndex(function, not self.asks & {"time", "rng"}, "rng" in self.asks)
 
 
-def index(name: str) -> Callable[[Factory], Factory]:
+def index(name: str) -> Decorator:
     """Register an index under a name that configs can use. The arm with the highest is played.
 
     Decorate a function of an arm's `successes` and `pulls` that numba can compile. It may also ask

@@ -5,7 +5,6 @@ the player remembers which arm is in each place.
 """
 
 import operator
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,7 +21,7 @@ from twotarget.bandit.world import World
 from twotarget.compiled import compiled, with_methods
 from twotarget.compiled.users import Caller, UsersFunction
 from twotarget.errors import RunError
-from twotarget.registry import Factory
+from twotarget.registry import Decorator
 
 
 class ByPlace(NamedTuple):
@@ -30,7 +29,7 @@ class ByPlace(NamedTuple):
     failures: Floats
     waiting: Floats
 
-    def read_only(self) -> "ByPlace":
+    def read_only(self) -> ByPlace:
         views = ByPlace(*(column.view() for column in self))
         for view in views:
             view.flags.writeable = False
@@ -122,7 +121,7 @@ class SelectorPolicy(CompiledPolicy):
         return UsersSelector(function, "rng" in self.asks)
 
 
-def selector(name: str) -> Callable[[Factory], Factory]:
+def selector(name: str) -> Decorator:
     """Register a rule that sees every arm, under a name that configs can use.
 
     Decorate a function that numba can compile, and that returns the arm to pull. It may ask for the

@@ -112,7 +112,7 @@ class Thinning(NamedTuple):
     period: Period
 
     @classmethod
-    def of(cls, a: float, b: float, arms: int) -> "Thinning":
+    def of(cls, a: float, b: float, arms: int) -> Thinning:
         after, before = np.zeros((2, 2 * arms + SHORTEST_PERIOD + 1), np.int64)
         return cls(a, b, records(Posterior, arms), Calendar(after, before, arms), Period())
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+lazy from scipy.special import xlog1py, xlogy
+lazy from scipy.stats import binom
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.reservoirs.nodes import Nodes, Sampler
@@ -42,7 +44,7 @@ class Reservoir(ABC):
     report: str = ""
     """One line on the data that it was read from, for the user."""
 
-    resamples: tuple["Reservoir", ...] = ()
+    resamples: tuple[Reservoir, ...] = ()
     """If it is an estimate, others that the same data leave open."""
 
     @abstractmethod
@@ -63,9 +65,6 @@ class Reservoir(ABC):
 
     def count_law(self, pulls: Ints, failures: Ints) -> tuple[Floats, Floats]:
         """The chance of so many failures in so many pulls, and the expected gap given that."""
-        from scipy.special import xlog1py, xlogy
-        from scipy.stats import binom
-
         log_sequence, gap = self._condition(pulls, failures)
         # Count the sequences by way of a binomial peak: differences of gammaln lose digits.
         rarer = np.minimum(failures, pulls - failures)

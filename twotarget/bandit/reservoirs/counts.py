@@ -7,6 +7,8 @@ reservoir takes a low percentile of that.
 """
 
 import numpy as np
+lazy from scipy.optimize import isotonic_regression
+lazy from threadpoolctl import threadpool_limits
 
 from twotarget.arrays import Bools, Floats, digest
 from twotarget.bandit.reservoirs.atoms import Discrete
@@ -55,7 +57,6 @@ class Counts(Discrete):
 
     def __init__(self, successes: Floats, trials: Floats) -> None:
         import scipy.linalg  # noqa: F401 (Only a library that is loaded can be limited.)
-        from threadpoolctl import threadpool_limits
 
         if trials.max() < 2:
             raise InputError("no item has two trials, so the counts cannot show how items differ")
@@ -79,7 +80,7 @@ class Counts(Discrete):
             unseen = _unseen(self.top, fits.mean())
             self.resamples = laws_left = _left_open(whole, unseen, self.items)
             far_above = FAR_ABOVE * self.top / (1 + (FAR_ABOVE - 1) * self.top)
-            outliers = _rated_above(whole, laws_left, max(far_above, unseen.max()))
+            outliers = _rated_above(whole, laws_left, max(far_above, float(unseen.max())))
         self.standouts = _positions(outliers, successes, trials)
         self.smooth_share = float(shares[1:].sum())
         self.key += digest(np.array([other.key for other in self.resamples]))
@@ -115,8 +116,6 @@ def _without(records: Records, barely: Bools) -> Records:
 
 def _cautious(rates: Floats, laws: Floats, mean: float, items: int) -> tuple[Floats, Floats]:
     """The law with this mean whose E[(θ − u)⁺] follows the low percentile of the laws'."""
-    from scipy.optimize import isotonic_regression
-
     u = np.unique(np.append(rates[~np.isclose(rates, mean, rtol=1e-6, atol=0)], mean))
     gains = np.quantile(laws @ np.maximum(rates[:, None] - u, 0), CAUTION, axis=0)
     gains = np.append(mean - u[0], np.maximum(gains, mean - u)[1:])

@@ -6,6 +6,8 @@ of one width, and the widest of them is close to a single Beta law.
 
 import numpy as np
 from numpy.random import Generator
+lazy from scipy.special import betainc
+lazy from scipy.stats import poisson
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.reservoirs.mixture import most_likely
@@ -52,8 +54,6 @@ class Fits:
 
     def resampled(self, count: int, size: float, shares: Floats) -> Floats:
         """Fits to resamples that hold `size` times as many items, with the widths in `shares`."""
-        from scipy.stats import poisson
-
         # Each record takes evenly spread quantiles, so that none is in too many resamples by luck.
         levels = (np.arange(count) + 0.5) / count
         sizes, which = np.unique(self.records.items, return_inverse=True)
@@ -78,10 +78,10 @@ class Fits:
         likelihoods = self.records.likelihoods(rates)
         return likelihoods @ (weights * rates) / (likelihoods @ weights)
 
-    def _family(self, components: Floats) -> "_Family":
+    def _family(self, components: Floats) -> _Family:
         return _Family(components, self._likelihoods @ components, self.records.items)
 
-    def _held_out(self, family: "_Family", folds: Ints) -> float:
+    def _held_out(self, family: _Family, folds: Ints) -> float:
         # One item's weight is spread evenly, so that no lone outlier decides the width.
         items = self.records.items
         spare = 1 / (items.sum() * len(self.rates))
@@ -110,8 +110,6 @@ class _Family:
 
 def _betas(rates: Floats, deviation: float) -> Floats:
     """For each rate, the Beta law with that mean and about this standard deviation in angle."""
-    from scipy.special import betainc
-
     size = 1 / (2 * deviation) ** 2
     edges = np.concatenate([[0], (rates[:-1] + rates[1:]) / 2, [1]])
     below = betainc(size * rates + 1e-9, size * (1 - rates) + 1e-9, edges[:, None])

@@ -1,6 +1,8 @@
 """The mixture of given components that has the greatest likelihood."""
 
 import numpy as np
+lazy from scipy.linalg import cholesky
+lazy from scipy.optimize import nnls
 
 from twotarget.arrays import Floats
 
@@ -34,9 +36,6 @@ def most_likely(likelihoods: Floats, items: Floats, start: Floats) -> Floats:
 
 def _newton(ratios: Floats, shares: Floats) -> Floats:
     """To second order ln x is a constant less (x − 2)²/2, so a step is a least-squares problem."""
-    from scipy.linalg import cholesky
-    from scipy.optimize import nnls
-
     residuals = (ratios - 2) * np.sqrt(shares)[:, None]
     gram = residuals.T @ residuals
     gram[np.diag_indices_from(gram)] *= 1 + 1e-10  # Neighbouring components are nearly alike.

@@ -28,7 +28,7 @@ class Nodes:
     """θ* − θ, the regret of one pull."""
 
     @classmethod
-    def of(cls, log_weight: Floats, success: Floats, failure: Floats, gap: Floats) -> "Nodes":
+    def of(cls, log_weight: Floats, success: Floats, failure: Floats, gap: Floats) -> Nodes:
         """Take each logarithm from whichever of θ and 1 − θ holds more digits."""
 
         def log(p: Floats, complement: Floats) -> Floats:
@@ -82,7 +82,9 @@ class Nodes:
             part = slice(start, start + 256)
             s, f = successes[part], failures[part]
             # The posterior moves monotonely with both counts, so two corners bound what matters.
-            near = slice(self._likely(s.max(), f.min())[0], self._likely(s.min(), f.max())[-1] + 1)
+            best = self._likely(float(s.max()), float(f.min()))
+            worst = self._likely(float(s.min()), float(f.max()))
+            near = slice(best[0], worst[-1] + 1)
             joint = np.einsum("ki,kj->ij", counts[:, part], self._logs[:, near])
             peak = joint.max(axis=1)
             joint -= peak[:, None]

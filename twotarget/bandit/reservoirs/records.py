@@ -20,7 +20,7 @@ class Records:
     items: Floats
 
     @classmethod
-    def of(cls, successes: Floats, trials: Floats) -> "Records":
+    def of(cls, successes: Floats, trials: Floats) -> Records:
         """Items with no trials say nothing, and are left out."""
         pairs = _sorted(successes, trials)  # So that no sum depends on the order of the rows.
         pairs = pairs[np.searchsorted(pairs.real, 0, side="right") :]
@@ -38,7 +38,7 @@ class Records:
     def trials(self) -> Floats:
         return self.successes + self.failures
 
-    def where(self, chosen: Bools) -> "Records":
+    def where(self, chosen: Bools) -> Records:
         return Records(self.successes[chosen], self.failures[chosen], self.items[chosen])
 
     def rates(self) -> Floats:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+lazy from scipy import stats
 
 from twotarget.arrays import Floats
 from twotarget.bandit.reservoirs.continuous import SPAN, Continuous, panels
@@ -116,8 +117,6 @@ class Scipy(Continuous):
 
 
 def _frozen(name: str, shapes: list[float], options: dict[str, float]) -> Any:
-    from scipy import stats
-
     families = {key: x for key, x in vars(stats).items() if isinstance(x, stats.rv_continuous)}
     if name not in families:
         raise InputError(unknown("continuous distribution", name, families).split("; choose")[0])

@@ -63,7 +63,7 @@ class Rule:
         raise NotImplementedError
 
     @property
-    def kind(self) -> type["Rule"]:
+    def kind(self) -> type[Rule]:
         """What it is, or will be once it is found."""
         return type(self)
 

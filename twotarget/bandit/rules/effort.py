@@ -1,15 +1,14 @@
 """How an arm fares under a schedule, roughly and at once, for limits and block sizes."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import betainc
 
 from twotarget.arrays import Floats
 from twotarget.bandit.reservoirs import Reservoir
-
-if TYPE_CHECKING:
-    from twotarget.bandit.rules.schedule import Schedule
+lazy from twotarget.bandit.rules.schedule import Schedule
 
 
 class Outlook(NamedTuple):
@@ -33,10 +32,8 @@ class Outlook(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def outlook(schedule: "Schedule", reservoir: Reservoir, horizon: int) -> Outlook:
+def outlook(schedule: Schedule, reservoir: Reservoir, horizon: int) -> Outlook:
     """Given θ, tests at ages far apart are taken to be independent."""
-    from scipy.special import betainc
-
     tests = schedule.within(horizon)
     if not len(tests):
         return Outlook(np.zeros(1), np.ones(1), np.ones(1))

@@ -24,7 +24,7 @@ class WithFallback(NamedTuple):
     supply: Supply
 
     @classmethod
-    def of(cls, player: Player, prior: tuple[float, float], supply: Supply) -> "WithFallback":
+    def of(cls, player: Player, prior: tuple[float, float], supply: Supply) -> WithFallback:
         return cls(player, Leader(*prior, MaxTree.of(supply.arms)), supply)
 
     def start(self, counts: Counts, now: Now) -> None:

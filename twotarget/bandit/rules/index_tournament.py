@@ -58,7 +58,7 @@ class Tournament(NamedTuple):
     @classmethod
     def of(
         cls, formula: Formula, successes_never_harm: bool, arms: int, from_the_start: int = 0
-    ) -> "Tournament":
+    ) -> Tournament:
         entrants, matches = records(Entrant, leaves_for(arms)), records(Match, 2 * leaves_for(arms))
         return cls(formula, successes_never_harm, from_the_start, entrants, matches)
 

@@ -30,7 +30,7 @@ class Counts(NamedTuple):
     """Those that are waiting for their results too."""
 
     @classmethod
-    def zeros(cls, shape: int | tuple[int, int]) -> "Counts":
+    def zeros(cls, shape: int | tuple[int, int]) -> Counts:
         return cls(*(np.zeros(shape, np.int64) for _ in cls._fields))
 
 

@@ -44,9 +44,7 @@ class UnknownArmsFirst(NamedTuple):
     opening: Opening
 
     @classmethod
-    def of(
-        cls, ranking: Player, arrivals: Ints, one_pull: Limit | None = None
-    ) -> "UnknownArmsFirst":
+    def of(cls, ranking: Player, arrivals: Ints, one_pull: Limit | None = None) -> UnknownArmsFirst:
         return cls(ranking, arrivals, one_pull, MaxTree.of(len(arrivals)), Opening())
 
     def start(self, counts: Counts, now: Now) -> None:

@@ -66,7 +66,7 @@ class Targets(NamedTuple):
 class Scheduled(Visiting):
     """A rule that holds its arm to a schedule, and never returns to one."""
 
-    def at(self, time: int) -> "Schedule":
+    def at(self, time: int) -> Schedule:
         """The schedule in force after this pull."""
         raise NotImplementedError
 
@@ -99,7 +99,7 @@ class Schedule(Scheduled):
         self._keep_binding(np.array(failures, np.int64), np.array(needed, np.int64))
 
     @classmethod
-    def of(cls, failures: Ints | Floats, targets: Ints | Floats) -> "Schedule":
+    def of(cls, failures: Ints | Floats, targets: Ints | Floats) -> Schedule:
         """The schedule that makes all these tests, which may come in any order."""
         schedule = cls.__new__(cls)
         schedule._keep_binding(failures.astype(np.int64), targets.astype(np.int64))
@@ -118,13 +118,13 @@ class Schedule(Scheduled):
         """An arm passes a test just if it has not had that failure by this pull."""
         return self.targets + self.failures - 1
 
-    def within(self, horizon: int) -> "Schedule":
+    def within(self, horizon: int) -> Schedule:
         """The same rule, with no deadline past the horizon and no test that is out of reach."""
         overdue = np.searchsorted(self.deadlines, horizon)
         failures, targets = self.failures[: overdue + 1], self.targets[: overdue + 1]
         return Schedule.of(failures, np.minimum(targets, horizon - failures + 1))
 
-    def at(self, time: int) -> "Schedule":
+    def at(self, time: int) -> Schedule:
         return self
 
     def tests_for(self, visit: Visit, arms: int, pulls: int) -> Targets:

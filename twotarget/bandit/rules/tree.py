@@ -20,7 +20,7 @@ class MaxTree(NamedTuple):
     nodes: Floats
 
     @classmethod
-    def of(cls, arms: int) -> "MaxTree":
+    def of(cls, arms: int) -> MaxTree:
         return cls(np.full(2 * leaves_for(arms), -np.inf))
 
     def clear(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -12,8 +12,6 @@ from twotarget.bandit.rules.base import Rule
 from twotarget.bandit.rules.player import NEVER
 from twotarget.bandit.world import World
 from twotarget.limits import MAX_HORIZON_BY_PULLS, past_limit, too_many_draws
-
-Kind = TypeVar("Kind", bound=Rule)
 
 
 class Played(NamedTuple):
@@ -37,7 +35,7 @@ class Effort(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Engine(Generic[Kind]):
+class Engine[Kind: Rule]:
     """Plays a rule in a world."""
 
     rule: Kind

@@ -68,7 +68,7 @@ class Arms(NamedTuple):
     """The first `Run.waiting_arms` of these have results to show."""
 
     @classmethod
-    def zeros(cls, shape: int | tuple[int, int]) -> "Arms":
+    def zeros(cls, shape: int | tuple[int, int]) -> Arms:
         return cls(np.zeros(shape), np.zeros(shape, np.int64), np.zeros(shape, np.int64))
 
 

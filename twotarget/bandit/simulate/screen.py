@@ -147,7 +147,7 @@ class Screen:
         columns = zip(self._columns(np.arange(head)), self._columns(long), strict=True)
         for row, (of_short, of_long) in enumerate(columns, 1):
             totals[row] = np.einsum("ij,j->i", short, of_short)
-            totals[row] += np.bincount(owners, of_long, len(counts))
+            totals[row] += np.bincount(owners, np.asarray(of_long, float), len(counts))
         for run in np.flatnonzero(totals[1] >= room):
             own = long[owners == run]
             lives = np.append(np.arange(head), own)

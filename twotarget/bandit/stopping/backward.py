@@ -34,18 +34,18 @@ class Costs(NamedTuple):
     """What a cost at the next stage is worth at this one."""
 
     @classmethod
-    def finite(cls, times: Floats, horizon: int, exponent: float) -> "Costs":
+    def finite(cls, times: Floats, horizon: int, exponent: float) -> Costs:
         """With k of n pulls left, a drop costs (k/n)^exponent."""
         left = horizon - times
         return cls(left, (left / horizon) ** exponent, np.ones(len(times)))
 
     @classmethod
-    def discounted(cls, times: Floats, effective_horizon: float) -> "Costs":
+    def discounted(cls, times: Floats, effective_horizon: float) -> Costs:
         """Each pull counts 1 − 1/H times as much as the one before, and a drop costs 1."""
         ones, pulls = np.ones(len(times)), np.diff(times, append=np.inf)
         return cls(effective_horizon * ones, ones, (1 - 1 / effective_horizon) ** pulls)
 
-    def scaled(self, factor: float) -> "Costs":
+    def scaled(self, factor: float) -> Costs:
         """The same, with every drop so many times as costly."""
         return self._replace(drop=factor * self.drop)
 

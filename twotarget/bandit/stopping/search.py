@@ -51,7 +51,7 @@ class Evaluation:
     """The regret in 1, …, n pulls."""
 
     @classmethod
-    def of(cls, schedule: Schedule, reservoir: Reservoir, horizon: int) -> "Evaluation":
+    def of(cls, schedule: Schedule, reservoir: Reservoir, horizon: int) -> Evaluation:
         life = lifetime.lifetime(schedule.within(horizon), reservoir)
         starts = renewal.starts(life.dropped, horizon)
         regrets = renewal.convolve(starts, renewal.regret_within(life, horizon), 0, horizon)

@@ -11,6 +11,9 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
+lazy import loky
+lazy import psutil  # type: ignore[import-untyped, unused-ignore]
+
 from twotarget.errors import RunError
 from twotarget.running.workers import WORKER_DIED, Batch, Running, Workers, perform
 
@@ -56,8 +59,6 @@ class Local(Workers):
         return self._away[-1]
 
     def _start_processes(self) -> None:
-        import loky
-
         self._jobs = self._jobs or loky.cpu_count()
         if self._jobs > 1:
             self._pool = loky.ProcessPoolExecutor(
@@ -88,8 +89,6 @@ def _on_thread(batch: Batch) -> Running:
 def _follow(pid: int) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
     # loky needs it too: without it or pgrep, it cannot stop a worker.
-    import psutil  # type: ignore[import-untyped, unused-ignore]
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
