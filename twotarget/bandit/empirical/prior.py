@@ -19,7 +19,7 @@ import numpy as np
 from twotarget.arrays import Floats
 from twotarget.bandit.empirical.grid import MOST_POINTS, Grid, weigh, within_reach
 from twotarget.bandit.empirical.tally import Record
-from twotarget.compiled import vectorised
+from twotarget.compiled import inlined, vectorised
 from twotarget.compiled.elementary import exp, log
 
 # The prior on hypotheses (tuned). A Beta law's level is ln(a/b), and its shape is ln(ab/(a + b)).
@@ -48,6 +48,9 @@ _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _SEEDS = np.sqrt((np.arange(LAWS) + 0.5) / LAWS) * np.exp(1j * _GOLDEN_ANGLE * np.arange(LAWS))
 _SEEDS = RADIUS * (_SEEDS - _SEEDS.mean())
 ACROSS, UP = _SEEDS.real.copy(), _SEEDS.imag.copy()
+
+NEGLIGIBLE = 1e-18
+"""Of a likelihood, over its peak."""
 
 TINY, HUGE = 1e-300, 1e300
 
@@ -90,6 +93,9 @@ class Hypotheses(NamedTuple):
     piled: Floats
     """The log posterior of the two hypotheses that have their top at the point."""
 
+    owed: Floats
+    """Evidence that is the same for every higher top, and has yet to be added to theirs."""
+
 
 class Learner(NamedTuple):
     window: Window
@@ -112,13 +118,16 @@ def learn_prior(learner: Learner, grid: Grid, points: int, records: Sequence[Rec
     window, laws, hypotheses = learner
     _choose_laws(window, laws)
     _tabulate(laws, hypotheses, grid, points)
-    arms = 0
+    arms = lowest_top = 0
     for record in records:
         arms += record.arms
     _weigh_tops(laws, hypotheses, points, arms)
     for record in records:
         weigh(grid, points, 1.0 * record.successes, 1.0 * record.failures, False)
-        _add_evidence(laws, hypotheses, grid.weights, points, 1.0 * record.arms)
+        first, last = _likely_points(grid.weights, points)
+        lowest_top = max(lowest_top, first)
+        _add_evidence(laws, hypotheses, grid.weights, first, lowest_top, last, 1.0 * record.arms)
+    _settle(laws, hypotheses, points, lowest_top)
     _mix(laws, hypotheses, grid, points)
     return _follow(window, laws.posterior)
 
@@ -179,20 +188,55 @@ def _weigh_tops(laws: Laws, hypotheses: Hypotheses, points: int, arms: int) -> N
             hypotheses.piled[point, law] = laws.log_prior[law] + log(PILED * here)
 
 
+@inlined
+def _likely_points(likelihood: Floats, points: int) -> tuple[int, int]:
+    first, last = 0, points - 1
+    while likelihood[first] < NEGLIGIBLE:
+        first += 1
+    while likelihood[last] < NEGLIGIBLE:
+        last -= 1
+    return first, last
+
+
 @vectorised
 def _add_evidence(
-    laws: Laws, hypotheses: Hypotheses, likelihood: Floats, points: int, arms: float
+    laws: Laws,
+    hypotheses: Hypotheses,
+    likelihood: Floats,
+    first: int,
+    lowest_top: int,
+    last: int,
+    arms: float,
 ) -> None:
-    """Of so many arms that have one record."""
+    """Of so many arms that have one record, whose likelihood lies between two points."""
     running = laws.running
     running[:] = 0
-    for point in range(points):
+    for point in range(first, min(lowest_top, last + 1)):
+        for law in range(LAWS):
+            running[law] += hypotheses.mass[point, law] * likelihood[point]
+    for point in range(lowest_top, last + 1):
         here = likelihood[point]
         for law in range(LAWS):
             piled = running[law] + hypotheses.tail[point, law] * here
             running[law] += hypotheses.mass[point, law] * here
             hypotheses.cut[point, law] += arms * log(running[law])
             hypotheses.piled[point, law] += arms * log(piled)
+    for law in range(LAWS):
+        hypotheses.owed[last, law] += arms * log(running[law])
+
+
+@vectorised
+def _settle(laws: Laws, hypotheses: Hypotheses, points: int, lowest_top: int) -> None:
+    """Add the evidence that is owed, and rule out the tops that are surely below some arm."""
+    owed = laws.running
+    owed[:] = 0
+    for point in range(points):
+        ruled_out = HUGE * (point < lowest_top)
+        for law in range(LAWS):
+            hypotheses.cut[point, law] += owed[law] - ruled_out
+            hypotheses.piled[point, law] += owed[law] - ruled_out
+            owed[law] += hypotheses.owed[point, law]
+            hypotheses.owed[point, law] = 0
 
 
 @vectorised
