@@ -1,7 +1,7 @@
 """Exact and simulated regret for infinite-armed Bernoulli bandits."""
 
 # Names load on first use, so that `twotarget --help` need not import numpy.
-lazy from twotarget.api import agent, run
+lazy from twotarget.api import agent, allocate, run
 lazy from twotarget.bandit.policies import policy
 lazy from twotarget.bandit.policies.own_index import index
 lazy from twotarget.bandit.policies.own_selector import selector
@@ -17,6 +17,7 @@ __all__ = [
     "Schedule",
     "Tail",
     "agent",
+    "allocate",
     "floor_root",
     "index",
     "plot",

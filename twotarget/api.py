@@ -1,6 +1,7 @@
 """The functions that Python programs call."""
 
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from twotarget.config.settings import Config
 from twotarget.errors import InputError
 from twotarget.plan.agents import new_agent, saved_agent
 lazy from twotarget.output import manifest, results
+lazy from twotarget.plan.allocation import next_batch
 lazy from twotarget.plan.cells import Plan
 lazy from twotarget.running.session import session
 
@@ -74,6 +76,26 @@ def agent(
     named = {"name": "two-target" if policy is None else policy}
     stated = {**policy} if isinstance(policy, Mapping) else named
     return new_agent({"policy": stated | parameters, **keys}, seed)
+
+
+def allocate(
+    counts: AnyPath | pd.DataFrame | None,
+    pulls: float,
+    remaining: float | None = None,
+    add: Iterable[object] = (),
+    without: Iterable[object] = (),
+    **columns: Any,
+) -> pd.DataFrame:
+    """Share the next batch of `pulls` among items, from their counts so far.
+
+    `remaining` are the pulls left in the campaign, with this batch, if that is known. `add` names
+    new items, and `without` those that get no pulls. `columns` are a catalogue's `item`,
+    `successes`, `trials`, `rate` and `bad_rows`. The result has a row for each item, leaders first.
+    """
+    found = next_batch(counts, pulls, remaining, add, without, columns)
+    if not found.complete:
+        print(found.read, file=sys.stderr)
+    return found.table
 
 
 def _load(plugin: AnyPath | Sequence[AnyPath]) -> None:

@@ -174,6 +174,27 @@ def targets(
 
 
 @main.command()
+@click.argument("counts", type=PATH, required=False)
+@click.option("--pulls", metavar="N", required=True, help="The size of the next batch.")
+@click.option("--remaining", metavar="N", help="Pulls left, with this batch. Default: unknown.")
+@click.option("--add", metavar="NAME", multiple=True, help="A new item that the file lacks.")
+@click.option("--without", metavar="NAME", multiple=True, help="An item that gets no pulls.")
+@click.option("--item", metavar="COLUMN", help="The names. Rows with the same one are summed.")
+@click.option("--successes", metavar="COLUMN", help="Default: successes.")
+@click.option("--trials", metavar="COLUMN", help="Or one number for every row. Default: trials.")
+@click.option("--rate", metavar="COLUMN", help="Rates, in place of successes.")
+@click.option("--bad-rows", "--bad_rows", metavar="skip", help="Leave out unreadable rows.")
+@click.option("-o", "--output", metavar="FILE", help="Write CSV here, or - for standard output.")
+@FORCE
+@click.option("--no-plot", is_flag=True, help="Draw no figure.")
+def allocate(counts: Path | None, **options: Any) -> None:
+    """Share the next batch among items, from their counts so far."""
+    from twotarget.commands.allocate import allocate
+
+    allocate(counts, **options)
+
+
+@main.command()
 @CONFIG
 @key_flags("game")
 @click.option("-o", "--output", type=PATH, help="Draw the cells to a .png, .pdf or .svg file.")

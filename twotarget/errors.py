@@ -8,6 +8,9 @@ from contextlib import contextmanager, redirect_stdout
 from difflib import get_close_matches
 from pathlib import Path
 
+MOST_LISTED = 40
+"""Names in one message."""
+
 
 class InputError(ValueError):
     """The user's input cannot be run as it stands. Commands exit 2."""
@@ -72,5 +75,6 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     if near := get_close_matches(name[:100], known, n=1, cutoff=0.7):
         hint = f'did you mean "{near[0]}"?'
     else:
-        hint = f"choose from {', '.join(known)}" if known else "there are none"
+        listed = ", ".join(known[:MOST_LISTED]) + ", ..." * (len(known) > MOST_LISTED)
+        hint = f"choose from {listed}" if known else "there are none"
     return f"unknown {kind} {quote(name)}; {hint}"

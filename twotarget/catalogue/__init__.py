@@ -10,7 +10,6 @@ rows.py      what a row must satisfy, and its successes and trials
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from twotarget.catalogue.names import NameReader, group_equal
 from twotarget.catalogue.rows import Rows
 from twotarget.catalogue.totals import leave_out_totals
 from twotarget.errors import InputError
-from twotarget.sheets.sheet import MissingColumn, open_sheet
+from twotarget.sheets.sheet import MissingColumn, Source, open_sheet
 from twotarget.sheets.table import BadCell, TableReader
 
 __all__ = ["Columns", "Items", "many", "read_items", "some_rows"]
@@ -54,7 +53,7 @@ class Items:
 
 
 def read_items(
-    path: Path, columns: Columns, skip_bad_rows: bool = False, with_names: bool = False
+    path: Source, columns: Columns, skip_bad_rows: bool = False, with_names: bool = False
 ) -> Items:
     """The file's items. Names are kept only on request, since ten million take a gigabyte."""
     with _advice():
@@ -87,7 +86,7 @@ def read_items(
     )
 
 
-def _read(path: Path, columns: Columns, with_names: bool) -> tuple[Rows, NameReader]:
+def _read(path: Source, columns: Columns, with_names: bool) -> tuple[Rows, NameReader]:
     layouts = columns.layouts()
     with open_sheet(path, layouts, also=[columns.item] if columns.item else []) as sheet:
         numbers = TableReader(sheet, layouts)

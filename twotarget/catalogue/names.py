@@ -1,7 +1,5 @@
 """What a catalogue's text says: which rows have the same name, and which may be totals."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Collection
@@ -88,7 +86,7 @@ class NameReader:
             rows, hashes = chunk.index.to_numpy(), np.fromiter(map(hash, names), np.int64)
             self._hashes[rows] = hashes
             if self._texts is not None:
-                self._texts[rows] = names
+                self._texts[rows] = chunk[self.column].str.strip()
             nameless = rows[np.isin(hashes, list(map(hash, BLANKS)))]
             nameless = np.setdiff1d(nameless, worded.rows, assume_unique=True)
             self._worded.append(Worded.nameless(nameless))
@@ -151,6 +149,7 @@ class NameReader:
         """Labels are the columns that name things and measure none.
 
         Unless the user chose a column of names, it is the label that best tells the items apart.
+        Among equals it is the one headed "item", or else the first.
         """
         ranks = {}
         for column in self._others:
@@ -159,8 +158,9 @@ class NameReader:
             text = 2 * sum(not _MEASURE.fullmatch(cell) for cell in sample) > len(sample)
             # Exports put names before measures. Numbers with no heading only count the rows.
             placed = heading and (column < min(self._counted) or fold(heading).endswith("id"))
-            if text or (placed and 2 * sum(map(str.isdecimal, sample)) > len(sample)):
-                ranks[column] = (len(distinct), chunk[column].nunique(), text, column)
+            numbered = placed and 2 * sum(map(str.isdecimal, sample)) > len(sample)
+            if (is_item := fold(heading) == "item") or text or numbered:
+                ranks[column] = (len(distinct), is_item, chunk[column].nunique(), text, -column)
         self._blank_rows = {column: [] for column in ranks}
         if self.column is None and ranks:
             self.column = max(ranks, key=ranks.__getitem__)

@@ -57,6 +57,8 @@ class Rows:
 
     def check(self, skip_bad_rows: bool, more: list[Requirement]) -> None:
         """Refuse the first bad row, or leave them all out."""
+        if self.has_trials:  # With no trials, exports leave a rate blank, or put a dash.
+            self.outcomes[(self.trials == 0) & np.isnan(self.outcomes)] = 0
         table, requirements = self.table, [*self._requirements(), *more]
         if skip_bad_rows:
             table.leave_out(~np.logical_and.reduce([r.met for r in requirements]), "bad row")

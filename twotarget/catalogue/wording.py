@@ -1,7 +1,5 @@
 """Rows that are worded like totals. Items may be too, so totals.py has the last word."""
 
-from __future__ import annotations
-
 import re
 import zlib
 from collections.abc import Collection

@@ -22,8 +22,9 @@ RESULTS = (
 SAMPLES_1 = (*CELL, "replicate", "regret")
 SAMPLES = (*SAMPLES_1, "pseudo_regret", *WORLD)
 TARGETS = (*CELL, "failure", "target")
+ALLOCATION = ("item", "successes", "trials", "estimate", "low", "high", "chance_best", "pulls")
 
-HEADERS = [
+HEADERS = [",".join(ALLOCATION)] + [
     ",".join([*problem, *names])
     for problem in PROBLEMS
     for names in (RESULTS_1, SAMPLES_1, TARGETS)

@@ -1,11 +1,14 @@
 """Results as text for a terminal."""
 
+from collections.abc import Container
+
 import pandas as pd
 
 from twotarget.output.columns import CELL, WORLD, problem_columns
 from twotarget.output.quantities import among_best, half_width
 
 MAX_ROWS = 200
+SHORT_TABLE = 15
 
 
 def summary(results: pd.DataFrame) -> str:
@@ -37,13 +40,35 @@ def best_m(results: pd.DataFrame) -> str:
     return text + (f"\n\n{summary(others)}" if len(others) else "")
 
 
-def aligned(table: pd.DataFrame, most: int | None = None) -> str:
-    """Text to the left, numbers to the right, and no empty column."""
+def featured(allocation: pd.DataFrame, most: int) -> pd.Index:
+    """The rows to show, in their order: those with the most pulls, and then the leaders."""
+    return allocation["pulls"].nlargest(most, keep="first").index.sort_values()
+
+
+def allocation(table: pd.DataFrame) -> str:
+    shown = table.loc[featured(table, SHORT_TABLE)]
+    formats = dict.fromkeys(
+        ["estimate", "low", "high"], lambda rate: f"{100 * rate:#.3g}".rstrip(".") + "%"
+    )
+    formats |= dict.fromkeys(["successes", "trials", "pulls"], "{:,.15g}".format)
+    formats |= {"chance_best": "{:.1%}".format}
+    cells = shown.assign(**{name: shown[name].map(show) for name, show in formats.items()})
+    text = aligned(cells, numbers=formats)
+    if others := len(table) - len(shown):
+        pulls = table["pulls"].sum() - shown["pulls"].sum()
+        text += f"\n... and {others:,} more, with {pulls:,} of the pulls; -o writes them all"
+    return text
+
+
+def aligned(table: pd.DataFrame, most: int | None = None, numbers: Container[str] = ()) -> str:
+    """Text to the left, and numbers, or text in `numbers`, to the right. No column is empty."""
     columns = []
     for name, column in table[:most].items():
         cells = [_cell(value) for value in column]
         if any(cells):
-            pad = str.ljust if isinstance(column.iloc[0], str) else str.rjust
+            pad = (
+                str.ljust if isinstance(column.iloc[0], str) and name not in numbers else str.rjust
+            )
             width = max(map(len, [str(name), *cells]))
             columns.append([pad(cell, width) for cell in [str(name), *cells]])
     lines = ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]

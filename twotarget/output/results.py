@@ -77,8 +77,8 @@ def _column(name: str, values: Iterable[Any]) -> Any:
 
 
 def to_csv(results: pd.DataFrame) -> str:
-    if "label" in results:
-        results = results.assign(label=[_FORMULA.sub("'", label) for label in results["label"]])
+    for name in {"label", "item"} & set(results):  # Users' own text.
+        results = results.assign(**{name: [_FORMULA.sub("'", text) for text in results[name]]})
     return results.to_csv(index=False, lineterminator="\n")
 
 

@@ -1,13 +1,12 @@
 """A CSV file's delimiter and header, and its cells as text."""
 
-from __future__ import annotations
-
 import csv
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from io import StringIO
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -32,8 +31,22 @@ MAX_LISTED = 60
 """Headings in one message."""
 
 
+@dataclass(frozen=True)
+class Text:
+    """A file's contents that are already in memory, and what messages are to call them."""
+
+    name: str
+    contents: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+type Source = Path | Text
+
+
 class MissingColumn(InputError):
-    def __init__(self, path: Path, row: int, name: str, headings: list[str]) -> None:
+    def __init__(self, path: Source, row: int, name: str, headings: list[str]) -> None:
         listed = [quote(heading) for heading in headings if heading.strip()]
         more = f" and {len(listed) - MAX_LISTED:,} more" * (len(listed) > MAX_LISTED)
         found = f"this row has {', '.join(listed[:MAX_LISTED])}{more}"
@@ -47,7 +60,7 @@ def fold(name: str) -> str:
     return " ".join(re.sub(r"[_()\[\]]", " ", name).replace("%", " % ").split())
 
 
-def place(path: Path, row: int, column: str) -> str:
+def place(path: Source, row: int, column: str) -> str:
     return f"{path}: row {row}, column {quote(column)}"
 
 
@@ -63,7 +76,7 @@ class Header(NamedTuple):
 class Sheet:
     """An open file, just past its header."""
 
-    path: Path
+    path: Source
     file: TextIO
     delimiter: str
     header_row: int
@@ -122,7 +135,7 @@ class Sheet:
 
 @contextmanager
 def open_sheet(
-    path: Path, layouts: Sequence[Collection[str]], bare: bool = False, also: Collection[str] = ()
+    path: Source, layouts: Sequence[Collection[str]], bare: bool = False, also: Collection[str] = ()
 ) -> Iterator[Sheet]:
     """Each layout is a set of headings, and the header is the first row that has all of one.
 
@@ -130,10 +143,7 @@ def open_sheet(
     are any other headings that the caller will look for.
     """
     try:
-        if path.exists() and not (path.is_file() or path.is_dir()):
-            cause = "it is a pipe or a device, which could not be read again to repeat the run"
-            raise InputError(f"{cause}; save its contents in a file", str(path))
-        with open_text(path, chain(also, *layouts)) as file:
+        with _opened(path, chain(also, *layouts)) as file:
             lines = sum(block.count("\n") for block in iter(lambda: file.read(2**22), ""))
             if lines > MAX_ROWS + HEADER_WITHIN:
                 raise InputError(f"the file is over the limit of {MAX_ROWS:,} rows", str(path))
@@ -146,8 +156,17 @@ def open_sheet(
         raise InputError(f"not a readable CSV file: {str(error).strip()}", str(path)) from None
 
 
+def _opened(path: Source, headings: Iterable[str]) -> TextIO:
+    if isinstance(path, Text):
+        return StringIO(path.contents)
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        cause = "it is a pipe or a device, which could not be read again to repeat the run"
+        raise InputError(f"{cause}; save its contents in a file", str(path))
+    return open_text(path, headings)
+
+
 def _find_header(
-    path: Path, file: TextIO, layouts: Sequence[Collection[str]], bare: bool
+    path: Source, file: TextIO, layouts: Sequence[Collection[str]], bare: bool
 ) -> Header:
     """Leaves the file just past the header."""
     # For the message: the row with the most of the wanted names, and then with the most words.
@@ -165,7 +184,7 @@ def _find_header(
     if bare:
         file.seek(0)
         return Header(",", 0, list(layouts[0]))
-    refuse_binary(path, file)
+    refuse_binary(str(path), file)
     raise MissingColumn(path, nearest.row, lacking, nearest.headings)
 
 

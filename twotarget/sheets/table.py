@@ -1,7 +1,5 @@
 """Columns of numbers from a CSV file."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +11,7 @@ lazy import pandas as pd
 from twotarget.arrays import Bools, Floats, Ints
 from twotarget.errors import InputError, quote
 from twotarget.sheets.numbers import Reader
-from twotarget.sheets.sheet import MAX_ROWS, Sheet, open_sheet, place
+from twotarget.sheets.sheet import MAX_ROWS, Sheet, Source, open_sheet, place
 
 Layout = Mapping[str, Reader]
 """The headings of the wanted columns, each with the way to read its numbers."""
@@ -32,9 +30,13 @@ class BadCell(InputError):
     """A fault of one row, without which the rest of the file might be read."""
 
 
+class NoRows(InputError):
+    """A header, and no data."""
+
+
 @dataclass
 class Table:
-    path: Path
+    path: Source
     rows: Ints
     """Row numbers, as a spreadsheet shows them."""
 
@@ -114,9 +116,9 @@ class TableReader:
     def table(self) -> Table:
         """Hands over the arrays, so that the table can free them. The reader is then spent."""
         rows = self._rows[: self._filled]
-        if not 0 < (rows <= self._last_data_row).sum() <= MAX_ROWS:
+        if not 0 < (count := (rows <= self._last_data_row).sum()) <= MAX_ROWS:
             cause = f"the file needs between 1 and {MAX_ROWS:,} rows of data"
-            raise InputError(cause, str(self._sheet.path))
+            raise (InputError if count else NoRows)(cause, str(self._sheet.path))
         columns: dict[str, Floats] = {
             name: self._columns.pop(name)[: len(rows)] for name in self.layout
         }

@@ -59,7 +59,7 @@ def open_text(path: Path, headings: Iterable[str]) -> TextIO:
     return path.open(encoding=found["encoding"], errors="backslashreplace")
 
 
-def refuse_binary(path: Path, file: TextIO) -> None:
+def refuse_binary(path: str, file: TextIO) -> None:
     """For a file that made no sense as text. Almost any few bytes decode to something."""
     file.seek(0)
     start = file.read(4096)
@@ -69,7 +69,7 @@ def refuse_binary(path: Path, file: TextIO) -> None:
         raise _not_text(path, "octet-stream")
 
 
-def _not_text(path: Path, media_type: str) -> InputError:
+def _not_text(path: Path | str, media_type: str) -> InputError:
     kinds = (kind for part, kind in _KINDS.items() if part in media_type)
     return InputError(f"the file is {next(kinds, f'{media_type}, not CSV')}", str(path))
 
