@@ -9,8 +9,8 @@ import numba
 import numpy as np
 
 from twotarget.bandit.policies.gittins import Gittins, waiting_weight
-from twotarget.bandit.policies.greedy import Greedy
 from twotarget.bandit.policies.thompson import Thompson
+from twotarget.bandit.rules.greedy import Greedy
 from twotarget.bandit.rules.index import Index
 from twotarget.bandit.rules.index_formula import Terms, value
 from twotarget.bandit.rules.pool import Pool

@@ -25,8 +25,22 @@ MAY_IMPORT = {
 }
 
 
-def layers(source, package):
-    """The parts of twotarget that the source imports, in any spelling."""
+BANDIT_BASE = {"reservoirs", "roots", "theory", "world"}
+IN_BANDIT_MAY_IMPORT = {
+    "reservoirs": set(),
+    "rules": set(),
+    "exact": {"rules"},
+    "stopping": {"rules", "exact"},
+    "empirical": {"rules", "stopping"},
+    "simulate": {"rules", "exact"},
+    "policies": {"rules", "exact", "stopping", "empirical"},
+}
+SIMULATES_ITSELF = ROOT / "twotarget" / "bandit" / "policies" / "gittins.py"
+"""It finds how many arms to try by pilot runs."""
+
+
+def layers(source, package, within="twotarget."):
+    """The parts of twotarget, or of a folder in it, that the source imports, in any spelling."""
     names = []
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import):
@@ -34,7 +48,7 @@ def layers(source, package):
         elif isinstance(node, ast.ImportFrom):
             module = resolve_name("." * node.level + (node.module or ""), package)
             names += [f"{module}.{alias.name}" for alias in node.names]
-    return {name.split(".")[1] for name in names if name.startswith("twotarget.")}
+    return {name.removeprefix(within).split(".")[0] for name in names if name.startswith(within)}
 
 
 @pytest.mark.parametrize(
@@ -42,6 +56,7 @@ def layers(source, package):
     [
         "import twotarget.games.cells",
         "from twotarget import games",
+        "lazy from twotarget import games",
         "from twotarget.games.cells import Cells",
         "def late():\n from ..games import cells",
     ],
@@ -59,6 +74,16 @@ def test_each_layer_imports_only_those_below(layer):
         found |= layers(path.read_text("utf-8"), ".".join(path.parent.relative_to(ROOT).parts))
     assert layer in found
     assert found - {layer} <= BASE | MAY_IMPORT[layer]
+
+
+@pytest.mark.parametrize("layer", IN_BANDIT_MAY_IMPORT)
+def test_so_do_the_layers_inside_bandit(layer):
+    paths = list((ROOT / "twotarget" / "bandit" / layer).glob("*.py"))
+    assert paths
+    for path in paths:
+        found = layers(path.read_text("utf-8"), f"twotarget.bandit.{layer}", "twotarget.bandit.")
+        allowed = {layer, "simulate"} if path == SIMULATES_ITSELF else {layer}
+        assert found <= allowed | BANDIT_BASE | IN_BANDIT_MAY_IMPORT[layer], path.name
 
 
 def test_a_plain_install_can_stop_its_workers():

@@ -12,9 +12,9 @@ from benchmarks import baselines
 from tests.support import assert_same_mean, by_engine
 from twotarget.bandit.policies import POLICIES
 from twotarget.bandit.policies import thompson_thinning as thinning
-from twotarget.bandit.policies.greedy import Greedy
 from twotarget.bandit.policies.thompson import Thompson
 from twotarget.bandit.reservoirs import beta, discrete, uniform
+from twotarget.bandit.rules.greedy import Greedy
 from twotarget.bandit.rules.player import NEVER
 from twotarget.bandit.rules.users_class import UsersClass
 from twotarget.bandit.simulate.greedy_start import FromFirstSuccess

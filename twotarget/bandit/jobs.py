@@ -44,6 +44,8 @@ class BanditJob(Job):
     rule: Rule
     world: World
     prior: tuple[float, float]
+    """What guides the rule once the arms run out."""
+
     shared: bool
     """Whether it serves several horizons with one set of runs."""
 
@@ -51,11 +53,14 @@ class BanditJob(Job):
     """The horizon that the rule was told, if that is not the one that it meets."""
 
     @staticmethod
-    def of(rule: Rule, *setting: Any) -> BanditJob:
-        kind = (
-            CurveJob if isinstance(rule, Curve) else SearchJob if isinstance(rule, Search) else None
-        )
-        return (kind or PlayJob)(rule, *setting)
+    def of(
+        rule: Rule, world: World, prior: tuple[float, float], shared: bool, span: int = 0
+    ) -> BanditJob:
+        if isinstance(rule, Curve):
+            return CurveJob(rule, world, prior, shared, span)
+        if isinstance(rule, Search):
+            return SearchJob(rule, world, prior, shared, span)
+        return PlayJob(rule, world, prior, shared, span)
 
     @property
     def measures(self) -> tuple[str, ...]:
@@ -124,7 +129,8 @@ class PlayJob(BanditJob):
 
     def block_seconds(self, horizon: int) -> tuple[float, float]:
         # All the times within one told horizon get blocks of one size, and so share their runs.
-        return self._effort(max(horizon, self.span))[1:]
+        effort = self._effort(max(horizon, self.span))
+        return effort.seconds, effort.overhead
 
     def exact(self, horizons: Sequence[int]) -> Floats:
         return np.array([self._ranged(n, *self._exact(n).values()) for n in horizons])

@@ -8,7 +8,7 @@ import math
 
 from numpy.random import Generator
 
-from twotarget.bandit.policies.greedy import Greedy
+from twotarget.bandit.rules.greedy import Greedy
 from twotarget.bandit.rules.player import NEVER, Counts, Player
 from twotarget.bandit.simulate.loop import (
     Block,
