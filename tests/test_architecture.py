@@ -82,7 +82,7 @@ def test_so_do_the_layers_inside_bandit(layer):
     assert paths
     for path in paths:
         found = layers(path.read_text("utf-8"), f"twotarget.bandit.{layer}", "twotarget.bandit.")
-        allowed = {layer, "simulate"} if path == SIMULATES_ITSELF else {layer}
+        allowed = {layer, "simulate", "estimate"} if path == SIMULATES_ITSELF else {layer}
         assert found <= allowed | BANDIT_BASE | IN_BANDIT_MAY_IMPORT[layer], path.name
 
 

@@ -61,3 +61,9 @@ def test_its_tables_are_built_once(monkeypatch):
     for supply in ([2, 3], 4):
         twotarget.run(policy="gittins", horizons=50, supply=supply, cache=True, jobs=1)
     assert built.count("prepare") == 1
+
+
+def test_a_saved_agent_makes_no_pilot_runs(monkeypatch):
+    agent = twotarget.agent("gittins", 200, batch=40)
+    monkeypatch.delattr("twotarget.bandit.policies.gittins._arms_to_try")
+    assert twotarget.agent(state=agent.state()).rule.arms == agent.rule.arms

@@ -57,14 +57,16 @@ class _Request:
         told = str(call.values.get("reservoir", source))
         return cls(call, world, problem.loaded(call), horizons[0], told)
 
-    def agent(self, seed: int, prior: tuple[float, float]) -> Agent:
+    def agent(self, seed: int, prior: tuple[float, float], saved_arms: int | None = None) -> Agent:
         policy, world = self.call.entry, self.world
         horizon = self.given.get("horizon", self.horizon)
         with users_code(lambda cause: InputError(cause, self.call.where)):
             rule = policy.rule(world, horizon or 1, self.given, UNTOLD_REACH)
             if isinstance(rule, Curve):
                 raise InputError(f"{rule.name} is a reference curve, which nothing can play")
-            if isinstance(rule, Search):
+            if isinstance(rule, Search) and rule.with_arms and saved_arms:
+                rule = rule.with_arms(saved_arms)
+            elif isinstance(rule, Search):
                 rule = rule.finish(rule.find(horizon or UNTOLD_REACH))
         if isinstance(rule, UsersClass):
             rule = replace(rule, seed=seed)
@@ -78,7 +80,7 @@ class _Request:
             "horizon": self.horizon,
             "batch": world.batch,
         }
-        if policy.pooled and isinstance(rule, Pool):  # So that a new default cannot change it.
+        if isinstance(rule, Pool) and rule.arms:  # So that no new default or search can change it.
             origin["arms"] = rule.arms
         agent = Agent(rule, world.supply, prior, seed, origin)
         agent.policy = policy
@@ -125,6 +127,8 @@ def _unplayed(state: Mapping[str, Any], policies: Registry[Policy]) -> Agent:
     for size in (supply, state.get("arms")):
         if size is not None and not (isinstance(size, int) and 1 <= size <= MAX_POOL):
             raise ValueError(f"{size!r} is no number of arms")
+    if supply and state.get("arms", 0) > supply:
+        raise ValueError("its pool is larger than its supply")
     if "schedule" in state:
         return Agent(Schedule(dict(zip(*state["schedule"], strict=True))), supply, (a, b), seed)
 
@@ -139,7 +143,7 @@ def _unplayed(state: Mapping[str, Any], policies: Registry[Policy]) -> Agent:
     elif policy.pooled and not (given.get("arms") or supply):
         tail = policy.tail(request.world.reservoir, given)
         given["arms"] = format_2.default_pool(given.get("horizon") or state["horizon"], tail)
-    return request.agent(seed, (a, b))
+    return request.agent(seed, (a, b), state.get("arms"))
 
 
 def _as_saved(state: Mapping[str, Any], policies: Registry[Policy]) -> Registry[Policy]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from twotarget.arrays import Floats, Ints
+from twotarget.bandit.estimate import Runs
 from twotarget.bandit.policies.declare import policy
 from twotarget.bandit.policies.gittins_player import Belief, HighestIndex, Rung
 from twotarget.bandit.reservoirs import Reservoir
@@ -28,10 +29,13 @@ from twotarget.limits import MAX_HORIZON_BY_PULLS, MAX_POOL, past_limit
 from twotarget.race import ROUNDS, Race
 
 PILOT_RUNS = 12
+"""Enough to know within a third how many arms a run tries."""
+
 AMPLE = 12
 """So many times the arms that a run tries on average are, in effect, no limit."""
 
 SEARCH_SECONDS = 1.5
+"""What the pilot runs in batches may take, unless one of each size takes longer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,39 +87,50 @@ def gittins(reservoir: Reservoir, horizon: int, supply: int | None, batch: int) 
     if too_long := past_limit(horizon, MAX_HORIZON_BY_PULLS, "gittins"):
         raise InputError(too_long)
 
+    def with_arms(arms: int) -> Gittins:
+        return Gittins(indices.tables(reservoir, horizon), horizon, batch, arms=arms)
+
     def find(reach: int) -> Floats:
-        rule = Gittins(indices.tables(reservoir, horizon), horizon, batch)
+        rule = with_arms(0)
         arms = np.float32(_arms_to_try(rule, World(reservoir, batch=batch)))
         return np.append(arms, rule.tables.leads)
 
     def finish(found: Floats) -> Gittins:
-        prices, times = indices.frame(reservoir, horizon)
-        tables = Tables(prices, times, found[1:].reshape(-1, len(times), len(prices)))
-        return Gittins(tables, horizon, batch, arms=min(int(found[0]), supply or MAX_POOL))
+        (prices, times), arms, leads = indices.frame(reservoir, horizon), found[0], found[1:]
+        tables = Tables(prices, times, leads.reshape(-1, len(times), len(prices)))
+        return Gittins(tables, horizon, batch, arms=min(int(arms), supply or MAX_POOL))
 
     key, seconds = f"gittins {reservoir.key} {horizon} {batch}", 1 + SEARCH_SECONDS * (batch > 1)
-    return Search(Gittins, key, lambda reach: seconds, find, finish)
+    return Search(Gittins, key, lambda reach: seconds, find, finish, with_arms)
 
 
 def _arms_to_try(rule: Gittins, world: World) -> int:
+    """Without batches, an ample number. With them, the best by successive halving on pilot runs."""
+
     def engine(arms: int) -> InLoop:
         return InLoop(replace(rule, arms=arms), world, world.reservoir.fitted(), shared=False)
 
-    def means(arms: int, runs: range) -> Floats:
+    def pilot(arms: int, runs: range) -> Runs:
         rng = np.random.default_rng(runs.start)  # No block of measured runs gets these streams.
-        regret, tried, _, gap, _ = engine(arms).sample([rule.horizon], rng, len(runs))[0]
-        luck = gap - rule.horizon * world.shortfall(arms)
-        return np.array([(regret - luck).mean(), tried.mean()])
+        [sample] = engine(arms).sample([rule.horizon], rng, len(runs))
+        return Runs(*sample[:-1])
+
+    def regret(arms: int, runs: range) -> float:
+        """Less the part that is due to how good the pool's best arm happened to be."""
+        played = pilot(arms, runs)
+        surprise = played.reach_gap - rule.horizon * world.shortfall(arms)
+        return float((played.regret - surprise).mean())
 
     most = min(rule.horizon, MAX_POOL)
-    tried = means(most, range(PILOT_RUNS if world.batch == 1 else PILOT_RUNS // 4))[1]
+    tried = pilot(most, range(PILOT_RUNS if world.batch == 1 else PILOT_RUNS // 4)).arms.mean()
     ample = min(round(AMPLE * tried), most)
     if world.batch == 1:
         return ample
+    # From twice what it tries when it has no limit, down by factors of √2.
     sizes = np.unique([*np.ceil(tried * 2 ** -np.arange(-1, 10, 0.5)).astype(int), ample])
     sizes = sizes[sizes <= ample]
     each = ROUNDS * sum(engine(int(arms)).effort(rule.horizon).seconds for arms in sizes)
     race = Race(len(sizes), min(max(int(SEARCH_SECONDS / each), 1), 100))
     while not race.over:
-        race.record(np.array([means(int(arms), race.runs)[0] for arms in sizes[race.left]]))
+        race.record(np.array([regret(int(arms), race.runs) for arms in sizes[race.left]]))
     return int(sizes[race.winner])

@@ -82,6 +82,8 @@ class Search(Rule):
     seconds: Callable[[int], float]
     find: Callable[[int], Floats]
     finish: Callable[[Floats], Rule]
+    with_arms: Callable[[int], Rule] | None = None
+    """A quicker way to a rule that was found before, from the size of its pool."""
 
     @property
     def kind(self) -> type[Rule]:
