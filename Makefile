@@ -3,7 +3,8 @@ BIN := .venv/bin
 TWOTARGET := $(BIN)/twotarget
 CONFIGS := $(wildcard configs/*.yaml)
 
-.PHONY: figure1 test lint results check-results check-wheel check-lowest bench bench-features bench-rivals bench-promises bench-peer
+.PHONY: figure1 test lint results check-results check-wheel check-lowest bench bench-features bench-rivals bench-promises \
+	bench-untold bench-campaigns bench-peer
 
 figure1: .venv/installed
 	$(TWOTARGET) run configs/figure1.yaml
@@ -43,9 +44,15 @@ bench-rivals: .venv/installed
 bench-promises: .venv/installed
 	$(BIN)/python -m benchmarks.promises
 
-# SMPyBandits needs older versions of numpy and scipy, so it gets an environment of its own.
+bench-untold: .venv/installed
+	$(BIN)/python -m benchmarks.untold
+
+bench-campaigns: .venv/installed
+	$(BIN)/python -m benchmarks.campaigns
+
+# SMPyBandits needs older versions of Python, numpy and scipy, so it gets an environment of its own.
 bench-peer:
-	$(PYTHON) -m venv .venv-peer
+	python3.11 -m venv .venv-peer
 	.venv-peer/bin/pip install -q SMPyBandits==0.9.7 numpy==1.26.4 scipy==1.13.1
 	.venv-peer/bin/python -m benchmarks.peer
 

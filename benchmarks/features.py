@@ -27,6 +27,7 @@ RESERVOIRS = {
     "discrete": "discrete([0.2,0.7,0.9])",
     "catalogue": {"name": "catalogue", "file": CONFIGS / "synthetic-items.csv"},
 }
+SLOW_OR_BARE = {"schedule": "schedule([2,5,11,30,70])", "ids": "ids(5)"}
 rng = np.random.default_rng(0)
 
 
@@ -38,7 +39,7 @@ def policies():
     """Seconds for one cell through Python, at n = 300 / 20,000, with 100 runs if simulated"""
     print(f"  {'':30}" + "".join(f"{name:>16}" for name in RESERVOIRS))
     for name, entry in POLICIES.items():
-        policy = {"name": "schedule([2,5,11,30,70])" if name == "schedule" else name}
+        policy = {"name": SLOW_OR_BARE.get(name, name)}
         for method in ("exact", "simulate"):
             cells = []
             for kind, reservoir in RESERVOIRS.items():
@@ -86,12 +87,13 @@ def _named(world):
 
 def _against_loop(policy, reservoir, keys, horizon):
     pool = {"arms": 45} if policy in POOLED and "supply" not in keys else {}
-    rule = twotarget.agent(policy, horizon, reservoir.key, **keys, **pool).rule
     world = World(reservoir, **keys)
-    job, play = (
-        PlayJob(rule, world, reservoir.fitted(), False),
-        loops.plain_run(rule, world, horizon, rng),
-    )
+    rule = twotarget.agent(policy, horizon, reservoir.key, **keys, **pool).rule
+    if policy == "ucb-air":  # Its agent's pool has no end.
+        rule = POLICIES[policy].rule(world, horizon, {}, horizon)
+    if not (play := loops.plain_run(rule, world, horizon, rng)):
+        return "-"
+    job = PlayJob(rule, world, reservoir.fitted(), False)
     # numpy's engines move many runs together, so they get the default number.
     least = 1000 if job.block_seconds(horizon)[1] else 16
     ours = each_run(lambda runs: job.sample([horizon], rng, least * runs)) / least
@@ -103,7 +105,7 @@ def interfaces():
     """Beta(2, 9) at n = 3,000: seconds for 200 runs by command / by Python; µs for a decision"""
     print(f"  {'':22}" + "".join(f"{_named(world):>22}" for world in WORLDS))
     with tempfile.TemporaryDirectory() as folder:
-        for policy in PLAYABLE:
+        for policy in ("ids(10)" if name == "ids" else name for name in PLAYABLE):
             cells = []
             for world in WORLDS:
                 config = {"policy": policy, "reservoir": "beta(2,9)", "horizons": 3000, **world}
@@ -120,13 +122,13 @@ def interfaces():
 
 
 def _decision(agent, horizon, batch):
-    means, lucks = rng.beta(2, 9, horizon).tolist(), iter(rng.random(horizon + batch).tolist())
+    means, draws = rng.beta(2, 9, horizon).tolist(), iter(rng.random(horizon + batch).tolist())
     agent.select()  # This loads any kernel.
     agent.update(0)
     start = time.perf_counter()
     for _ in range(horizon // batch):
         for arm in [agent.select() for _ in range(batch)]:
-            agent.update(int(next(lucks) < means[arm]), arm)
+            agent.update(int(next(draws) < means[arm]), arm)
     return (time.perf_counter() - start) / horizon
 
 

@@ -5,10 +5,12 @@
 twotarget is timed through `twotarget.run(jobs=1)` or as a whole process, and never with the cache.
 """
 
+import os
 import tempfile
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -24,6 +26,7 @@ from twotarget.games.policies import GAME_POLICIES
 CONFIGS = Path(__file__).parents[1] / "configs"
 OWN = Path(__file__).with_name("own_policies.py")
 RUN = ("-m", "twotarget", "run", "--fresh", "--quiet")
+COMPARE = "policy: [two-target, tuned, thompson]\nhorizons: [10, 100, 1e3]"
 rng = np.random.default_rng(0)
 
 
@@ -93,6 +96,9 @@ def exact():
     report("cbt, n = 1e+06", seconds(policy="cbt", horizons=1e6), "s")
     report("optimal, n = 1e+04", seconds(policy="optimal", horizons=1e4), "s", at_most=10)
     items = {"name": "catalogue", "file": CONFIGS / "synthetic-items.csv"}
+    for n in (1e4, 1e6):
+        bound = seconds(policy="bound", reservoir=items, horizons=n, repeats=2)
+        report(f"bound on the catalogue, n = {n:.0e}", bound, "s", at_most=2)
     catalogue = seconds(policy="tuned", reservoir=items, horizons=1e5)
     report("tuned on the catalogue, n = 1e+05", catalogue, "s", at_most=60)
 
@@ -116,7 +122,7 @@ def pools():
             ours = n / per_run(runs, policy=f"{policy}(arms={arms})", horizons=n)
             baseline, goal = rivals.get(policy, (ucb, None))
             detail = f"{ours / 1e6:.3g} million pulls a second, against {baseline / 1e6:.3g}"
-            goal = goal if arms == 100 else None
+            goal = goal if arms == 100 or (policy, arms) == ("kl-ucb", 10) else None
             report(f"{policy}, {arms} arms", ours / baseline, "×", goal, detail=detail)
 
 
@@ -147,10 +153,24 @@ def worlds():
             report(name, thompson / ((many - few) / 3000), "×", 1)
 
 
+def untold():
+    """empirical-gittins against thompson on 300 arms, run for run"""
+    for reservoir in ("uniform", "uniform(0,0.5)", "beta(4,250)", "beta(2,18)"):
+        for n, runs, goal in ((10**4, (200, 50), 0.33), (10**6, (30, 2), 10)):
+            ours, theirs = (
+                per_run(k, policy=policy, reservoir=reservoir, horizons=n, repeats=2)
+                for policy, k in zip(("empirical-gittins", "thompson(300)"), runs, strict=True)
+            )
+            detail = f"{ours * 1e3:.1f} ms a run, against {theirs * 1e3:.1f}"
+            report(f"{reservoir}, n = {n:.0e}", theirs / ours, "×", goal, detail=detail)
+
+
 def own_policies():
     """A user's policies, the quick way against the plain way"""
     for quick, plain, n, runs, goal in (
         ("ucb-index(100)", "ucb-class(100)", 10**4, (500, 10), 30),
+        ("shrunk-selector(10)", "shrunk-class(10)", 10**4, (500, 10), 20),
+        ("shrunk-selector(100)", "shrunk-class(100)", 10**4, (200, 10), 20),
         ("by-streak", "by-update", 10**6, (300, 5), 50),
     ):
         twotarget.agent(quick, n, plugin=OWN)
@@ -230,6 +250,13 @@ def processes():
         ):
             _, peak = timed(*RUN, *flags.split(), "--jobs", "1", repeats=1)
             report(f"{name}, peak memory", peak, "MB", at_most=500)
+        Path(folder, "compare.yaml").write_text(COMPARE)
+        with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=str(Path(folder, "kernels"))):
+            cold, warm = (timed(*RUN, "compare.yaml", repeats=k)[0] for k in (1, 3))
+        detail = f"{cold:.1f} s, against {warm:.1f}"
+        report(
+            "the README's compare.yaml, cold over warm", cold / warm, "×", at_most=3, detail=detail
+        )
         report("--help", timed("-m", "twotarget", "--help")[0], "s", at_most=0.2)
 
 
@@ -255,6 +282,7 @@ if __name__ == "__main__":
         solver,
         pools,
         worlds,
+        untold,
         own_policies,
         tuning,
         catalogues,

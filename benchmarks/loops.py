@@ -8,7 +8,10 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
+from twotarget.bandit.policies.empirical_gittins import EmpiricalGittins
 from twotarget.bandit.policies.gittins import Gittins, waiting_weight
+from twotarget.bandit.policies.ids import Ids
+from twotarget.bandit.policies.random_play import RandomPlay
 from twotarget.bandit.policies.thompson import Thompson
 from twotarget.bandit.rules.greedy import Greedy
 from twotarget.bandit.rules.index import Index
@@ -46,6 +49,15 @@ def _schedule(rng, chances, horizon, batch, needed, a, b):
                 arm = np.argmax((a + wins) / (a + b + pulls)) if out else arm + 1
                 chance = chances[arm] if finite else _new_arm(rng, a, b)
                 successes, failures, leaving = 0, 0, False
+    return lost
+
+
+@numba.njit(cache=True)
+def _random(rng, chances, horizon, a, b):
+    lost = 0
+    for _ in range(horizon):
+        chance = chances[int(rng.random() * len(chances))] if len(chances) else _new_arm(rng, a, b)
+        lost += rng.random() < chance
     return lost
 
 
@@ -122,7 +134,7 @@ def _gittins(rng, chances, horizon, batch, tables, rung_ends, weight):
 
 
 def plain_run(rule, world, horizon, rng):
-    """A function that plays one run of the rule.
+    """A function that plays one run of the rule, or None if it has no plainer form than its own.
 
     A rule whose targets rise is played at its last ones, and one that returns to old arms as a
     single target. Both make the loop quicker than a true one would be.
@@ -136,6 +148,10 @@ def plain_run(rule, world, horizon, rng):
     if isinstance(rule, Index | Greedy):
         formula = rule.formula if isinstance(rule, Index) else _Mean(0)
         return lambda: _index(formula, rng, arms(), horizon, batch)
+    if isinstance(rule, Ids | EmpiricalGittins):
+        return None
+    if isinstance(rule, RandomPlay):
+        return lambda: _random(rng, arms(), horizon, *reservoir.fitted())
     if isinstance(rule, Thompson):
         return lambda: _thompson(rng, arms(), horizon, batch, *rule.prior)
     if isinstance(rule, Gittins):
