@@ -54,6 +54,13 @@ def test_printed_targets_are_the_policy(policy):
     assert regrets[0] == regrets[1]
 
 
+def test_list_groups_the_policies_by_what_they_are_told():
+    _, tail, nothing, reservoir, *_ = cli("list").stdout.split("\n\n")
+    assert tail.splitlines()[1].startswith("  two-target(")
+    assert all(f"\n  {name}" in nothing for name in ("empirical-gittins", "thompson", "random"))
+    assert all(f"\n  {name}" in reservoir for name in ("tuned", "gittins", "bound"))
+
+
 def test_list_shows_every_name():
     text = cli("list").stdout
     for name in [*POLICIES, "catalogue(file", "beta(a, b)", "spam(cost?)", "neighbourhood-watch"]:
