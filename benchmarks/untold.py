@@ -101,7 +101,7 @@ def compare(cases, runs):
 
 
 def _with_error(row):
-    error = f" ± {row.stderr:.2g}" if row.method == "simulate" else ""
+    error = f" ± {row.stderr:,.{int(row.stderr < 10)}f}" if row.method == "simulate" else ""
     return f"{row.regret:,.1f}{error}"
 
 

@@ -107,12 +107,16 @@ def test_so_is_such_a_state_of_format_2(change):
         twotarget.agent(state=state)
 
 
-@pytest.mark.parametrize("policy", ["k-failure(reservoir=beta(1,30))", "thompson(prior=fitted)"])
+@pytest.mark.parametrize(
+    "policy",
+    [f"{name}(reservoir=beta(1,30))" for name in ("k-failure", "empirical-cbt")]
+    + ["thompson(prior=fitted)"],
+)
 def test_a_restored_agent_has_its_prior(policy):
     """Under Beta(1, 30), 3 of 9 is better than 1 of 2. Under a flat prior it is worse."""
     state = twotarget.agent(policy, 99, "beta(1,30)", supply=2, seed=0).state()
     state["record"] = {"successes": [1, 3], "failures": [1, 6], "waiting": [], "time": 11}
-    state["memory"] = None if policy.startswith("k-failure") else state["memory"]
+    state["memory"] = state["memory"] if policy.startswith("thompson") else None
     agent = through_json(twotarget.agent(state=state))
     assert np.mean([agent.select() for _ in range(400)]) > 0.6
 

@@ -16,7 +16,7 @@ def _regrets(reservoir: Reservoir, horizons: Sequence[int]) -> Floats:
     return np.array([least_regret(reservoir, horizon) for horizon in horizons])
 
 
-@policy("bound", limit=lambda tail: tail.constant)
+@policy("bound", limit=lambda tail: tail.constant, yardstick=True)
 def bound() -> Curve:
     """A regret that no policy of any kind gets below, at any horizon; computed, never simulated."""
     return Curve(

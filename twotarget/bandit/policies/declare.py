@@ -54,6 +54,9 @@ class Policy(Entry):
     minds_supply: bool = False
     """Whether, with no pool, it still never asks for more arms than there are."""
 
+    yardstick: bool = False
+    """Whether it is computed from the true reservoir, and never played."""
+
     def __post_init__(self) -> None:
         m = self.arguments.get("m")
         if m and (m.annotation not in (m.empty, int, M) or isinstance(m.default, float | str)):
@@ -108,7 +111,7 @@ class Policy(Entry):
 
     def told(self, values: Values, world: World) -> Told:
         """The most that it knows of a reservoir, whether that is the true one or not."""
-        if "reservoir" in self.asks and self.heeds(values):
+        if self.yardstick or ("reservoir" in self.asks and self.heeds(values)):
             return self.of_reservoir
         if "reservoir" in values and self._may_run_out(world):
             return "moments"  # For its prior once the arms run out.

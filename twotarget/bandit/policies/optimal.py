@@ -40,7 +40,7 @@ def _regrets(reservoir: Reservoir, horizons: Sequence[int]) -> Floats:
     return np.maximum(least_regrets(reservoir, max(horizons))[list(horizons)], 0)
 
 
-@policy("optimal", limit=lambda tail: tail.constant)
+@policy("optimal", limit=lambda tail: tail.constant, yardstick=True)
 def optimal() -> Curve:
     """The least regret of any policy that never returns to an arm; exact only."""
     return Curve(
