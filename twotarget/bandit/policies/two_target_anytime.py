@@ -9,6 +9,9 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
+from twotarget.arrays import Ints
 from twotarget.bandit.policies.declare import M, policy
 from twotarget.bandit.policies.two_target import limit, two_targets
 from twotarget.bandit.roots import log
@@ -17,6 +20,8 @@ from twotarget.bandit.rules.schedule import Schedule, Scheduled
 from twotarget.bandit.rules.visits import LEAVE, Tests, Visit
 from twotarget.bandit.theory import Tail
 from twotarget.compiled import with_methods
+
+SHORT_RUN = 128
 
 
 @dataclass
@@ -32,6 +37,9 @@ class RisingTwoTargets(NamedTuple):
     log_scale: float
     """ln(β/α). After pull t, the targets are roots of t over e to this power."""
 
+    first_expiries: Ints
+    """By an arm's first run of successes, for the short runs that nearly all arms have."""
+
     visit: ExpiringVisit
 
     def start(self, counts: Counts, now: Now) -> None:
@@ -42,7 +50,10 @@ class RisingTwoTargets(NamedTuple):
         if not just_failed:  # It is new, or has expired.
             return LEAVE if failures else Limit(1, NEVER)
         if failures == 1:
-            visit.first_expiry = time_of_root(successes + 1.0, self.beta + 2, self.log_scale)
+            if successes < len(self.first_expiries):
+                visit.first_expiry = self.first_expiries[successes]
+            else:
+                visit.first_expiry = time_of_root(successes + 1.0, self.beta + 2, self.log_scale)
             return Limit(self.m - 1, NEVER) if time < visit.first_expiry else LEAVE
         expiry = time_of_root((successes + 1) / self.m, self.beta + 1, self.log_scale)
         if time >= expiry:
@@ -75,8 +86,9 @@ class Anytime(Scheduled):
 
     def tests_for(self, visit: Visit, arms: int, pulls: int) -> Tests:
         assert isinstance(visit, ExpiringVisit)
-        alpha, beta = self.tail.alpha, self.tail.beta
-        return RisingTwoTargets(self.m, float(beta), log(beta / alpha), visit)
+        beta, log_scale = float(self.tail.beta), log(self.tail.beta / self.tail.alpha)
+        expiries = [time_of_root(run + 1.0, beta + 2, log_scale) for run in range(SHORT_RUN)]
+        return RisingTwoTargets(self.m, beta, log_scale, np.array(expiries), visit)
 
 
 @policy("two-target-anytime", limit=lambda tail, m: limit(tail, m, tail.beta))

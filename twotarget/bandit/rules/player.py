@@ -30,8 +30,8 @@ class Counts(NamedTuple):
     """Those that are waiting for their results too."""
 
     @classmethod
-    def zeros(cls, shape: int | tuple[int, int]) -> Counts:
-        return cls(*(np.zeros(shape, np.int64) for _ in cls._fields))
+    def zeros(cls, size: int) -> Counts:
+        return cls(*(np.zeros(size, np.int64) for _ in cls._fields))
 
 
 class Now(NamedTuple):

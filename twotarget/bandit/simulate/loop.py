@@ -75,27 +75,23 @@ def play(
             if run.stored == len(arms.chances):
                 return False
             arm = add_arm(run, arms, counts, setting.urn, rng)
-        step(player, arm, limit, setting, run, arms, counts, log, rng)
+        note_waiting(arm, setting, run, arms, counts)
+        _pull(arm, limit, setting, run, arms, counts, log, rng)
+        tell(player, arm, setting, run, arms, counts)
     return True
 
 
 @inlined
-def step(
-    player: Learner,
-    arm: int,
-    limit: Limit | None,
-    setting: Setting,
-    run: Run,
-    arms: Arms,
-    counts: Counts,
-    log: Log,
-    rng: Generator,
-) -> None:
-    """Pull the arm, and tell the player of each arm whose counts change."""
+def note_waiting(arm: int, setting: Setting, run: Run, arms: Arms, counts: Counts) -> None:
+    """An arm that is about to be pulled will have results to show when the batch ends."""
     if setting.delayed and counts.pulls[arm] == counts.successes[arm] + counts.failures[arm]:
         arms.waiting[run.waiting_arms] = arm
         run.waiting_arms += 1
-    _pull(arm, limit, setting, run, arms, counts, log, rng)
+
+
+@inlined
+def tell(player: Learner, arm: int, setting: Setting, run: Run, arms: Arms, counts: Counts) -> None:
+    """Tell the player of the arm that was just pulled, and of all the results that are now due."""
     if setting.batch > 1 and run.time > run.batch_end:
         run.batch_end = run.time + -run.time % setting.batch
 
@@ -129,6 +125,11 @@ def add_arm(run: Run, arms: Arms, counts: Counts, urn: Urn | None, rng: Generato
     run.stored += 1
     run.tried += 1
     return arm
+
+
+@inlined
+def pull_once(arm: int, run: Run, arms: Arms, counts: Counts, rng: Generator) -> None:
+    add_pulls(arm, 1, int(rng.random() < arms.chances[arm]), run, arms, counts)
 
 
 @inlined
@@ -167,9 +168,8 @@ def _pull(
     rng: Generator,
 ) -> None:
     """Pull the arm once, or up to the player's limit, and record any horizon on the way."""
-    chance = arms.chances[arm]
     if limit is None:
-        add_pulls(arm, 1, int(rng.random() < chance), run, arms, counts)
+        pull_once(arm, run, arms, counts, rng)
         if run.time == log.horizons[run.recorded]:
             record(run, arms.chances, counts.pulls, log, 0)
         return
@@ -179,7 +179,7 @@ def _pull(
         failures, pulls = NEVER, min(pulls, now(run, setting).room)
     while failures and pulls and run.recorded < len(log.totals):
         start = run.time
-        played = jump(rng, chance, failures, min(pulls, _longest_jump(run, setting)))
+        played = jump(rng, arms.chances[arm], failures, min(pulls, _longest_jump(run, setting)))
         add_pulls(arm, played.pulls, played.failures, run, arms, counts)
         while run.time >= log.horizons[run.recorded]:
             earlier = failures_by(log.horizons[run.recorded], start, played, run.seed)

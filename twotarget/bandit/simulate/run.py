@@ -17,12 +17,12 @@ REGRET, ARMS, FAILURES = range(3)
 @dataclass
 class Run:
     time: int = 0
-    failures: int = 0
-    """The pulls so far, and those that failed."""
-
     known: int = 0
+    """The pulls so far, and those whose results the player has been shown."""
+
+    failures: int = 0
     known_failures: int = 0
-    """The same, as far as the player has been shown."""
+    """Among each. Beside `time`, `failures` would be copied with it, which stalls the processor."""
 
     tried: int = 0
     stored: int = 0
@@ -68,8 +68,8 @@ class Arms(NamedTuple):
     """The first `Run.waiting_arms` of these have results to show."""
 
     @classmethod
-    def zeros(cls, shape: int | tuple[int, int]) -> Arms:
-        return cls(np.zeros(shape), np.zeros(shape, np.int64), np.zeros(shape, np.int64))
+    def zeros(cls, size: int) -> Arms:
+        return cls(np.zeros(size), np.zeros(size, np.int64), np.zeros(size, np.int64))
 
 
 class Log(NamedTuple):

@@ -45,17 +45,31 @@ def jump(rng: Generator, chance: float, failures: int, pulls: int) -> Jump:
 
     If few results will be of the rarer kind, the jump ends at the first of them.
     """
-    if pulls == 1 or (failures == 1 and chance > 0.5):
+    if pulls == 1:
         return Jump(1, int(rng.random() < chance), 0, 0)
+    if failures == 1:
+        return _to_first_failure(rng, chance, pulls)
     rarer = min(chance, 1 - chance)
     if rarer * pulls > FEW and rarer * failures > FEW * chance:
         return _by_order_statistic(rng, chance, failures, pulls)
-    most = min(pulls, failures) if chance > 0.5 else pulls
-    streak = int(min(rng.standard_exponential() / -math.log1p(-max(rarer, 1e-200)), most))
-    ended = int(streak < most)
-    if chance > 0.5:
-        return Jump(streak + ended, streak, streak, streak)
-    return Jump(streak + ended, ended, streak, 0)
+    if chance <= 0.5:
+        return _to_first_failure(rng, chance, pulls)
+    streak = _streak(rng, rarer, min(pulls, failures))
+    return Jump(streak + (streak < min(pulls, failures)), streak, streak, streak)
+
+
+@inlined
+def _to_first_failure(rng: Generator, chance: float, pulls: int) -> Jump:
+    streak = _streak(rng, chance, pulls)
+    return Jump(streak + (streak < pulls), int(streak < pulls), streak, 0)
+
+
+@inlined
+def _streak(rng: Generator, chance: float, most: int) -> int:
+    """The pulls before the first that has this chance, or else `most`."""
+    # log is three times as fast as log1p, and here it loses only four digits.
+    hazard = -math.log(max(1 - chance, 1e-300)) if chance > 1e-4 else -math.log1p(-chance)
+    return int(min(rng.standard_exponential() / max(hazard, 1e-200), most))
 
 
 def _by_order_statistic(rng: Generator, chance: float, failures: int, pulls: int) -> Jump:

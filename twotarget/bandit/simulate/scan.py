@@ -2,14 +2,16 @@
 
 An arm's terms change only when it is pulled, so a look at the pool is a few vector instructions.
 One run alone would spend most of its time waiting for them, since each pull needs the one before.
-So several runs take the loop's `step` in turn, and the processor overlaps them. That is why this is
+So several runs take the loop's steps in turn, and the processor overlaps them. That is why this is
 an engine and not a player: it is three to four times as fast.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.rules.argmax import arm_mask, arm_of, positive_key
@@ -17,22 +19,26 @@ from twotarget.bandit.rules.index import Index
 from twotarget.bandit.rules.index_formula import Formula, Terms, expected_successes
 from twotarget.bandit.rules.player import Counts, Now
 from twotarget.bandit.simulate.engine import Effort
-from twotarget.bandit.simulate.loop import Block, Setting, add_arm, step
+from twotarget.bandit.simulate.loop import Block, Setting, add_arm, note_waiting, pull_once, tell
 from twotarget.bandit.simulate.looping import InLoop
-from twotarget.bandit.simulate.run import Arms, Log, new_runs
+from twotarget.bandit.simulate.run import Arms, Log, Run, new_runs, record
 from twotarget.bandit.simulate.streams import Streams, begin_stream
 from twotarget.compiled import compiled_in_place, inlined, with_methods
 
 MAX_ARMS = 1024
 """Beyond about this many, the tournament is quicker (timed)."""
 
-MASK = arm_mask(MAX_ARMS)
+LANES = 32
+"""Pools are padded to this times a power of 2, so that few sizes are ever compiled.
 
-LANES = 16
-"""Pools are padded to this times a power of 2, so that few sizes are ever compiled."""
+With fewer, the compiler unrolls the scan and uses no vectors.
+"""
 
-MOST_RUNS, MOST_CELLS = 16, 2048
+MOST_RUNS, MOST_CELLS = 16, 1024
 """Played at once, in runs and in their arms: about what the processor's first cache holds."""
+
+MASK, ROW_MASK = arm_mask(MAX_ARMS), arm_mask(MOST_RUNS)
+"""Masking an index changes nothing, but shows the compiler that it is not negative."""
 
 UNKNOWN_FIRST = 2.0**34
 """Arms with no result go first, fewest pulls first: their index is this minus their pulls."""
@@ -55,7 +61,7 @@ class TermsByArm(NamedTuple):
 
 
 class Group(NamedTuple):
-    """The runs that are played at once. Each array has a row for each."""
+    """The runs that are played at once. In each array, one run's padded pool follows another's."""
 
     terms: TermsByArm
     arms: Arms
@@ -78,78 +84,81 @@ class Scanning(InLoop):
         rule, setting = self.rule, self.setting(log.horizons)
         blocks = (0,) * (1 << ((rule.arms - 1) // LANES).bit_length())
         together = min(MOST_RUNS, MOST_CELLS // rule.arms)
-        terms = TermsByArm(rule.formula, *np.zeros((3, together, LANES * len(blocks))))
-        shape = together, rule.arms
+        cells = together * LANES * len(blocks)
+        terms = TermsByArm(rule.formula, *_aligned_zeros(3 * cells).reshape(3, cells))
         group = Group(
-            terms, Arms.zeros(shape), Counts.zeros(shape), np.zeros(together, int), blocks
+            terms, Arms.zeros(cells), Counts.zeros(cells), np.zeros(together, int), blocks
         )
         block = Block(new_runs(floors, streams), drawn, streams, log)
         _play_block(group, rule.arrivals(rule.arms), setting, block)
 
 
+def _aligned_zeros(size: int) -> Floats:
+    """They begin on a line of the processor's cache, so that no vector straddles two."""
+    spare = np.zeros(size + 8)
+    return spare[-spare.ctypes.data % 64 // 8 :][:size]
+
+
 @compiled_in_place
 def _play_block(group: Group, arrivals: Ints, setting: Setting, block: Block) -> None:
     """The runs of a group share a stream, which is sound because each takes one draw a pull."""
+    rng, horizons = block.streams.rng, block.log.horizons
     for first in range(0, len(block.runs), len(group.chosen)):
         begin_stream(block.streams, first)
-        rows = min(len(group.chosen), len(block.runs) - first)
-        for row in range(rows):
-            for arm in range(len(arrivals)):
-                group.arms.chances[row, arm] = block.drawn[first + row, arm]
-                group.terms.constant[row, arm] = 0
-                group.terms.root[row, arm] = group.terms.linear[row, arm] = 0
-
-        tried = 0
-        for time in range(1, block.log.horizons[-2] + 1):
+        runs, tried = block.runs[first : first + len(group.chosen)], 0
+        group.terms.constant[:] = group.terms.root[:] = group.terms.linear[:] = 0
+        for time in range(1, horizons[-2] + 1):
             if tried < len(arrivals) and arrivals[tried] == time:
+                for row in range(len(runs)):
+                    arms, counts = _one_run(group, row)
+                    arms.chances[tried] = block.drawn[first + row, tried]
+                    group.chosen[row] = add_arm(runs[row], arms, counts, None, rng)
                 tried += 1
-                for row in range(rows):
-                    run, arms, counts = (
-                        block.runs[first + row],
-                        _arms(group, row),
-                        _counts(group, row),
-                    )
-                    group.chosen[row] = add_arm(run, arms, counts, None, block.streams.rng)
             else:
-                _choose(group, rows, time)
+                _choose(group, len(runs), time)
             if setting.delayed:
-                _step_each(group, setting, block, first, rows)
+                _pull_each(group, setting, runs, rng)
             else:  # The same, but with constants the compiler leaves out all that batches need.
-                _step_each(group, Setting(None, 1, False, 0), block, first, rows)
+                _pull_each(group, Setting(None, 1, False, 0), runs, rng)
+            if time == horizons[runs[0].recorded]:
+                for row in range(len(runs)):
+                    arms, counts = _one_run(group, row)
+                    log = Log(horizons, block.log.totals[first + row])
+                    record(runs[row], arms.chances, counts.pulls, log, 0)
 
 
 @inlined
 def _choose(group: Group, rows: int, time: int) -> None:
     formula, constant, root, linear = group.terms
-    level = formula.level(time)
+    level, width = formula.level(time), LANES * len(group.blocks)
     root_level, has_linear = math.sqrt(level), formula.terms(1.0, 2.0, 1.0).linear != 0
     for row in range(rows):
         highest = 0
-        for arm in range(LANES * len(group.blocks)):
-            index = constant[row, arm] + root[row, arm] * root_level
+        for arm in range(width):
+            cell = (row & ROW_MASK) * width + arm
+            index = constant[cell] + root[cell] * root_level
             if has_linear:
-                index += linear[row, arm] * level
+                index += linear[cell] * level
             highest = max(highest, positive_key(index, arm, MASK))
         group.chosen[row] = arm_of(highest, MASK)
 
 
 @inlined
-def _step_each(group: Group, setting: Setting, block: Block, first: int, rows: int) -> None:
-    formula, constant, root, linear = group.terms
-    for row in range(rows):
-        terms = TermsByArm(formula, constant[row], root[row], linear[row])
-        log = Log(block.log.horizons, block.log.totals[first + row])
-        arm = group.chosen[row] & MASK  # Shows the compiler that no index is negative.
-        run, arms, counts = block.runs[first + row], _arms(group, row), _counts(group, row)
-        step(terms, arm, None, setting, run, arms, counts, log, block.streams.rng)
+def _pull_each(group: Group, setting: Setting, runs: Sequence[Run], rng: Generator) -> None:
+    """The loop's own steps, on an arm that is known by its cell."""
+    for row in range(len(runs)):
+        start = (row & ROW_MASK) * LANES * len(group.blocks)
+        cell, run = start + (group.chosen[row] & MASK), runs[row]
+        arms = Arms(group.arms.chances, group.arms.successes, group.arms.waiting[start:])
+        note_waiting(cell, setting, run, arms, group.counts)
+        pull_once(cell, run, arms, group.counts, rng)
+        tell(group.terms, cell, setting, run, arms, group.counts)
 
 
 @inlined
-def _arms(group: Group, row: int) -> Arms:
-    return Arms(group.arms.chances[row], group.arms.successes[row], group.arms.waiting[row])
-
-
-@inlined
-def _counts(group: Group, row: int) -> Counts:
-    counts = group.counts
-    return Counts(counts.successes[row], counts.failures[row], counts.pulls[row])
+def _one_run(group: Group, row: int) -> tuple[Arms, Counts]:
+    arms, counts, start = group.arms, group.counts, row * LANES * len(group.blocks)
+    return (
+        Arms(arms.chances[start:], arms.successes[start:], arms.waiting[start:]),
+        Counts(counts.successes[start:], counts.failures[start:], counts.pulls[start:]),
+    )
