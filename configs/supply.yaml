@@ -5,6 +5,7 @@ supply: [2, 5, 10, 20, 50, 100, 300, 1000]
 policy:
   - two-target
   - gittins
+  - empirical-gittins
   - kl-ucb
   - thompson
   - {name: kl-ucb, arms: &arms [5, 10, 20, 40, 80], c: [0.03, 0.1, 0.3, 1], best: true}

@@ -7,6 +7,7 @@ policy:
   - two-target
   - two-target(reservoir=uniform)
   - empirical-cbt
+  - empirical-gittins
 horizons: {from: 100, to: 1e5, per_decade: 2}
 replicates: 4000
 plot: excess

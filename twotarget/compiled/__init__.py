@@ -14,10 +14,11 @@ from typing import Any, cast
 
 lazy import numba
 lazy from numba import types
+lazy from numba.core import event
 lazy from numba.extending import overload_method, register_jitable
 
 lazy from twotarget.compiled.disk import keep_on_disk
-lazy from twotarget.compiled.parts import PartCompiler
+lazy from twotarget.compiled.parts import CollectorPause, InlinedPartCompiler, PartCompiler
 
 NUMBA_KNOWS = {"numba", "numpy", *sys.stdlib_module_names}
 """numba has its own versions of these libraries' functions, or none."""
@@ -34,6 +35,7 @@ def compiled[Function: Callable[..., Any]](kernel: Function, makes_arrays: bool 
     @cache
     def dispatcher() -> Callable[..., Any]:
         _register([kernel])
+        _pause_the_collector_in_numba()
         # Without the GIL, the main thread can answer Ctrl-C while a kernel runs.
         options: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True, "_nrt": makes_arrays}
         return keep_on_disk(numba.njit(error_model="numpy", **options)(kernel))
@@ -79,6 +81,11 @@ def with_methods[Class: type](kind: Class) -> Class:
     return kind
 
 
+@cache
+def _pause_the_collector_in_numba() -> None:
+    event.register("numba:compile", CollectorPause())
+
+
 def _register(functions: Iterable[Any]) -> None:
     """Let numba compile these functions, and those that they call, wherever it meets them."""
     for function in _reachable(functions, set()) - _registered:
@@ -105,12 +112,8 @@ def _register_method(name: str, arguments: int) -> None:
 
 def _options(inline: bool) -> dict[str, Any]:
     unwrapped = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return {
-        "forceinline": inline,
-        "error_model": "numpy",
-        "pipeline_class": PartCompiler,
-        **unwrapped,
-    }
+    compiler = InlinedPartCompiler if inline else PartCompiler
+    return {"error_model": "numpy", "pipeline_class": compiler, **unwrapped}
 
 
 def _reachable(functions: Iterable[Any], found: set[Any]) -> set[Any]:
