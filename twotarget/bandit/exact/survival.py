@@ -5,10 +5,9 @@ import math
 import numpy as np
 
 from twotarget.arrays import Floats, Ints
-from twotarget.compiled import compiled
+from twotarget.compiled import compiled_in_place
 
 
-@compiled
 def surviving_share(failures: Ints, deadlines: Ints, least_slopes: Floats) -> tuple[Floats, Floats]:
     """For each pull t, the share of orders one failure short of fatal at t − 1 that are alive.
 
@@ -16,9 +15,23 @@ def surviving_share(failures: Ints, deadlines: Ints, least_slopes: Floats) -> tu
     orders, so w(t, f) = w(t−1, f−1)·f/t + w(t−1, f)·(1 − f/t). Also gives w at the last pull.
     """
     share = np.zeros(deadlines[-1] + 1)
-    before, after = np.zeros(failures[-1] + 1), np.zeros(failures[-1] + 1)
-    before[0] = after[0] = 1
-    counts = np.arange(failures[-1] + 1.0)
+    rows, counts = np.zeros((2, failures[-1] + 1)), np.arange(failures[-1] + 1.0)
+    rows[:, 0] = 1
+    _fill(share, failures, deadlines, least_slopes, counts, *rows)
+    return share, rows[deadlines[-1] % 2, :-1]
+
+
+@compiled_in_place
+def _fill(
+    share: Floats,
+    failures: Ints,
+    deadlines: Ints,
+    least_slopes: Floats,
+    counts: Floats,
+    before: Floats,
+    after: Floats,
+) -> None:
+    """`before` and `after` take turns to hold w(t, ·)."""
     test = 0
     for t in range(1, len(share)):
         if t > deadlines[test]:
@@ -33,4 +46,3 @@ def surviving_share(failures: Ints, deadlines: Ints, least_slopes: Floats) -> tu
         for i in range(len(new)):
             new[i] = same[i] + (fewer[i] - same[i]) * (f[i] * step)
         before, after = after, before
-    return share, before[:-1]

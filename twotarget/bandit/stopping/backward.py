@@ -17,7 +17,7 @@ import numpy as np
 from twotarget.arrays import Floats
 from twotarget.bandit.stopping.grid import Grid
 from twotarget.bandit.stopping.steps import ADVANTAGE, GAP, ROWS, SAVED, Span, Stage, expect
-from twotarget.compiled import compiled, inlined
+from twotarget.compiled import compiled_in_place, inlined
 
 MIN_CONVEXITY = 0.99
 """Two rises whose ratio is nearer to 1 than this are taken as a straight line."""
@@ -59,7 +59,6 @@ class Sweep(NamedTuple):
     """At each stage, the successes at which A is 0. It may be off the grid, or infinite."""
 
 
-@compiled
 def sweep(grid: Grid, costs: Costs, foresight: float, precise: bool) -> Sweep:
     """Go through the stages from the last to the first.
 
@@ -67,12 +66,23 @@ def sweep(grid: Grid, costs: Costs, foresight: float, precise: bool) -> Sweep:
     of the stage past the first pull, its `foresight`, only if the stage goes well enough. A share
     of 1 errs in the arm's favour, 0 errs against it, and 1/2 is nearest to the truth.
     """
-    left, drop, discount = costs
-    count, width = len(grid.times), 0
-    for size in grid.sizes:
-        width = max(width, size)
-    values, later = np.zeros((ROWS, width + 1)), np.zeros((ROWS, width + 1))
-    boundary, anchor, unread = np.zeros(count), len(grid.anchors) - 1, len(grid.anchor_gaps)
+    boundary, rows = np.zeros(len(grid.times)), np.zeros((2, ROWS, grid.sizes.max() + 1))
+    return Sweep(*_sweep(grid, costs, foresight, precise, boundary, *rows), boundary)
+
+
+@compiled_in_place
+def _sweep(
+    grid: Grid,
+    costs: Costs,
+    foresight: float,
+    precise: bool,
+    boundary: Floats,
+    values: Floats,
+    later: Floats,
+) -> tuple[float, float]:
+    """`values` and `later` take turns to hold a stage."""
+    (left, drop, discount), count = costs, len(grid.times)
+    anchor, unread = len(grid.anchors) - 1, len(grid.anchor_gaps)
     then = _stage(grid, count - 1)
     for k in range(count - 1, -1, -1):
         now, staying, played, saved = _stage(grid, k), Span(0, -1), 0.0, 0.0
@@ -101,7 +111,7 @@ def sweep(grid: Grid, costs: Costs, foresight: float, precise: bool) -> Sweep:
                     values[SAVED, j] = values[SAVED, j - 1]
         boundary[k] = now.lowest + now.spacing * _zero_crossing(values[ADVANTAGE], now.size)
         values, later, then = later, values, now
-    return Sweep(later[ADVANTAGE, 0], later[SAVED, 0], boundary)
+    return later[ADVANTAGE, 0], later[SAVED, 0]
 
 
 @inlined
