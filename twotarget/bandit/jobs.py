@@ -12,7 +12,6 @@ from twotarget.arrays import Floats
 from twotarget.bandit import estimate
 from twotarget.bandit.exact import ranges
 from twotarget.bandit.exact.routes import MAX_RENEWAL_HORIZON, MAX_RENEWAL_WORK, Exact
-from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.base import Curve, Rule, Search
 from twotarget.bandit.rules.effort import prospects
 from twotarget.bandit.rules.schedule import Schedule, Scheduled
@@ -22,7 +21,7 @@ from twotarget.bandit.simulate.looping import InLoop
 from twotarget.bandit.simulate.python import InPython
 from twotarget.bandit.simulate.scan import Scanning
 from twotarget.bandit.simulate.screening import Screening
-from twotarget.bandit.stopping.ratio import rough_bound
+from twotarget.bandit.stopping.ratio import bounds_on_resamples
 from twotarget.bandit.world import World
 from twotarget.job import Estimate, Job, Method, Preparation
 from twotarget.limits import (
@@ -220,14 +219,13 @@ class CurveJob(BanditJob):
 
     def _range(self, horizon: int, regret: float) -> tuple[float, float]:
         """The rough bound on each resample, in the proportion that this curve bears to it."""
-
-        def rough(reservoir: Reservoir) -> float:
+        fitted, successes = self.world.reservoir, []
+        bounds = bounds_on_resamples(fitted, horizon)
+        for reservoir, bound in zip([fitted, *fitted.resamples], bounds, strict=True):
             shortfall = horizon * World(reservoir).shortfall(self.world.supply)
-            return horizon * reservoir.top - max(rough_bound(reservoir, horizon), shortfall)
-
-        fitted = self.world.reservoir
-        scale = self.columns(horizon, regret)["successes"] / max(rough(fitted), 1e-300)
-        return ranges.spread(fitted, lambda resample: scale * rough(resample))
+            successes.append(horizon * reservoir.top - max(bound, shortfall))
+        scale = self.columns(horizon, regret)["successes"] / max(successes[0], 1e-300)
+        return ranges.percentiles(scale * np.array(successes[1:]))
 
 
 def _never_exact(kind: type[Rule], world: World) -> str | None:

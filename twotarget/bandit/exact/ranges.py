@@ -10,7 +10,7 @@ which is inverted at the horizon by Euler summation (Abate and Whitt).
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -33,16 +33,11 @@ TERMS, AVERAGED = 50, 12
 
 def successes_range(schedule: Schedule, reservoir: Reservoir, horizon: int) -> tuple[float, float]:
     """From the 5th to the 95th percentile of the schedule's expected successes."""
-    return _percentiles(rough_successes(schedule, reservoir.resamples, horizon))
+    return percentiles(rough_successes(schedule, reservoir.resamples, horizon))
 
 
-def spread(reservoir: Reservoir, successes_of: Callable[[Reservoir], float]) -> tuple[float, float]:
-    """The same range for any other quantity. It is worked out afresh on each resample."""
-    return _percentiles(np.array([successes_of(other) for other in reservoir.resamples]))
-
-
-def _percentiles(values: Floats) -> tuple[float, float]:
-    # By this method a further resample falls in the range nine times in ten.
+def percentiles(values: Floats) -> tuple[float, float]:
+    """The 5th and the 95th. A further resample falls between them nine times in ten."""
     low, high = np.quantile(values, [0.05, 0.95], method="weibull")
     return float(low), float(high)
 

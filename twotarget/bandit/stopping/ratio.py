@@ -12,6 +12,7 @@ import math
 
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.reservoirs.sketch import sketch
+from twotarget.bandit.rules.effort import prospects
 from twotarget.bandit.stopping.solver import (
     FINE,
     LOOK_BELOW,
@@ -30,6 +31,9 @@ EXACT = Accuracy(growth=0, tolerance=1e-9, last_step=1e-3, foresight=1, deviatio
 STAGED = FINE._replace(tolerance=5e-5, last_step=1e-3, foresight=1, precise=True)
 """The arm sees a stage's results before it pays for them, so this errs down, as a bound must."""
 
+FOR_A_RANGE = Accuracy(growth=0.06, tolerance=5e-3, deviations=5)
+"""On two catalogues, a range by this was within 0.5% of one by `ROUGH`."""
+
 FINENESS = 12
 """Of the reservoir's sketch: twice what the policies use."""
 
@@ -42,6 +46,26 @@ def rough_bound(reservoir: Reservoir, horizon: int) -> float:
     if all_alike(reservoir):
         return 0
     return _least(sketch(reservoir), horizon, ROUGH, guess=math.inf)
+
+
+def bounds_on_resamples(fitted: Reservoir, horizon: int) -> list[float]:
+    """Rough bounds, for a catalogue's fit and then for each of its resamples.
+
+    Each search starts from the fit's successes, in proportion to a quick guess at the two.
+    """
+
+    def bound(reservoir: Reservoir, guess: float) -> float:
+        return 0 if all_alike(reservoir) else _least(sketch(reservoir), horizon, FOR_A_RANGE, guess)
+
+    def guessed_successes(reservoir: Reservoir) -> float:
+        return max(horizon - prospects(reservoir, horizon).failures, 1e-9)
+
+    bounds = [bound(fitted, math.inf)]
+    proportion = (horizon * fitted.top - bounds[0]) / guessed_successes(fitted)
+    for other in fitted.resamples:
+        guess = horizon * other.top - proportion * guessed_successes(other)
+        bounds.append(bound(other, guess if guess > 0 else math.inf))
+    return bounds
 
 
 def least_regret(reservoir: Reservoir, horizon: int) -> float:
