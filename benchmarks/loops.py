@@ -73,12 +73,13 @@ class _Mean(NamedTuple):
 
 
 @compiled
-def _index(formula, rng, chances, horizon, batch):
+def _index(formula, rng, chances, horizon, batch, opening):
+    """For the first `opening` pulls, the arms take turns."""
     arms = len(chances)
     wins, pulls, means = np.zeros(arms), np.zeros(arms), np.zeros(arms)
     for t in range(1, horizon + 1):
         level, best, chosen = formula.level(t), -np.inf, (t - 1) % arms
-        for arm in range(arms * (t > max(arms, batch))):
+        for arm in range(arms * (t > opening)):
             score = value(formula.terms(means[arm] * pulls[arm], pulls[arm], level), level)
             if score > best:
                 best, chosen = score, arm
@@ -147,7 +148,8 @@ def plain_run(rule, world, horizon, rng):
 
     if isinstance(rule, Index | Greedy):
         formula = rule.formula if isinstance(rule, Index) else _Mean(0)
-        return lambda: _index(formula, rng, arms(), horizon, batch)
+        opening = max(size, batch) if getattr(rule, "needs_a_result", True) else 0
+        return lambda: _index(formula, rng, arms(), horizon, batch, opening)
     if isinstance(rule, Ids | EmpiricalGittins):
         return None
     if isinstance(rule, RandomPlay):

@@ -137,10 +137,8 @@ def _lead(belief: Belief, pulls: int, rival: float, room: int) -> int:
 
 @inlined
 def _step(waiting: int) -> int:
-    step = 1
-    while 2 * step * WAITING_STEPS <= waiting:
-        step *= 2
-    return step
+    _, bits = math.frexp(1.0 * waiting)
+    return max((1 << bits) // (2 * WAITING_STEPS), 1)
 
 
 @inlined

@@ -12,6 +12,9 @@ from twotarget.compiled import inlined
 FEW = 10
 """Up to this many of the rarer result, drawing each is quicker than the order statistic (timed)."""
 
+MOSTLY = 0.85
+"""An arm that fails more often than this comes to a failure soonest by single pulls (timed)."""
+
 LONGEST_OPEN_JUMP = 2**29
 """The hypergeometric draws that look inside a jump hold 64-bit products of its counts."""
 
@@ -45,7 +48,7 @@ def jump(rng: Generator, chance: float, failures: int, pulls: int) -> Jump:
 
     If few results will be of the rarer kind, the jump ends at the first of them.
     """
-    if pulls == 1:
+    if pulls == 1 or (failures == 1 and chance > MOSTLY):
         return Jump(1, int(rng.random() < chance), 0, 0)
     if failures == 1:
         return _to_first_failure(rng, chance, pulls)
