@@ -1,5 +1,7 @@
 import math
 
+import numpy as np
+
 import twotarget
 
 
@@ -8,6 +10,13 @@ def my_ucb(successes, pulls, time, c: float = 0.1) -> float:
     """A bonus that shrinks as an arm's failures get rare."""
     failures = pulls - successes
     return successes / pulls + math.sqrt(c * math.log(time) * (failures + 1)) / pulls
+
+
+@twotarget.selector("shrunk-greedy")
+def shrunk_greedy(successes, failures, weight: float = 2.0) -> int:
+    """The best mean, once each is shrunk towards a hopeful mean of all the arms."""
+    mean = (successes.sum() + 1) / (successes.sum() + failures.sum() + 2)
+    return np.argmax((successes + weight * math.sqrt(mean)) / (successes + failures + weight))
 
 
 @twotarget.policy("three-target")
