@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from threadpoolctl import threadpool_limits
 
-from twotarget.bandit.exact.ranges import GROWTH, rough_successes, spread, successes_range
+from twotarget.bandit.exact.ranges import GROWTH, percentiles, rough_successes, successes_range
 from twotarget.bandit.exact.routes import Exact
 from twotarget.bandit.reservoirs import discrete
 from twotarget.bandit.reservoirs.counts import Counts
@@ -65,6 +65,10 @@ def test_lucky_items_do_not_carry_a_small_catalogue(others, lucky):
     assert mean(with_them) == pytest.approx(mean(without), rel=0.05)
     assert with_them.top == pytest.approx(without.top, rel=0.05)
     assert spread(with_them, lambda other: other.top)[1] > 0.4
+
+
+def spread(reservoir, quantity):
+    return percentiles([quantity(other) for other in reservoir.resamples])
 
 
 def test_a_lucky_trial_that_is_the_only_success_promises_the_overall_rate():
