@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
 from importlib import import_module
@@ -61,6 +62,8 @@ class Local(Workers):
     def _start_processes(self) -> None:
         self._jobs = self._jobs or loky.cpu_count()
         if self._jobs > 1:
+            # loky takes the memory that compiling needs for a leak, and restarts the worker.
+            warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
             self._pool = loky.ProcessPoolExecutor(
                 self._jobs - 1, initializer=_follow, initargs=(os.getpid(),)
             )
