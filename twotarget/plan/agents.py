@@ -91,7 +91,9 @@ def new_agent(keys: Mapping[str, Any], seed: int | None) -> Agent:
     request = _Request.of(keys, POLICIES)
     policy, given, world = request.call.entry, request.given, request.world
     if not given.get("horizon", request.horizon) and "horizon" in policy.reads(given, world):
-        raise InputError(f"{policy.name} needs a horizon; tuned-anytime needs none")
+        by_default = "horizon" not in policy.asks
+        hint = "or else arms, to size its pool" if by_default else "unlike the anytime policies"
+        raise InputError(f"{policy.name} needs a horizon, {hint}")
     with users_code(lambda cause: InputError(cause, request.call.where)):
         policy.refuse_idle(given, [world])
     seed = secrets.randbits(63) if seed is None else values.convert(from_python(seed, "seed"), Seed)
@@ -150,9 +152,10 @@ def _as_saved(state: Mapping[str, Any], policies: Registry[Policy]) -> Registry[
     """A name that is not reserved may be a user's or ours. In format 2 it was always a user's."""
     if state.get("built_in"):
         return policies.as_shipped()
-    named = policies.get(str(state["policy"]).partition("(")[0])
-    if named and named.built_in and not named.reserved:
-        raise InputError(f'its "{named.name}" is not the built-in one; give its plugin', "state")
+    name = str(state["policy"]).partition("(")[0]
+    named = policies.get(name)
+    if (named and named.built_in and not named.reserved) or (not named and "built_in" in state):
+        raise InputError(f'its "{name}" is not a built-in policy; give its plugin', "state")
     return policies
 
 
