@@ -20,7 +20,7 @@ MAY_IMPORT = {
     "config": {"bandit"},
     "plan": {"bandit", "games", "sheets", "catalogue", "config"},
     "running": {"config", "plan"},
-    "output": {"games", "config", "plan", "running"},
+    "output": {"games", "sheets", "config", "plan", "running"},
     "commands": {"bandit", "games", "config", "plan", "running", "output"},
 }
 

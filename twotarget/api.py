@@ -93,8 +93,8 @@ def allocate(
     `successes`, `trials`, `rate` and `bad_rows`. The result has a row for each item, leaders first.
     """
     found = next_batch(counts, pulls, remaining, add, without, columns)
-    if not found.complete:
-        print(found.read, file=sys.stderr)
+    if not found.report.complete:
+        print(found.report.summary, file=sys.stderr)
     return found.table
 
 

@@ -76,7 +76,7 @@ def test_the_prior_is_the_mixture_of_every_hypothesis_by_its_posterior():
     model, grid, _ = learnt(successes, failures, 0.4, rounds=2)
     likelihoods = stats.binom.pmf(np.c_[successes], np.c_[np.add(successes, failures)], grid.rates)
     laws, log_posteriors = [], []
-    for a, b in zip(model.learner.laws.a, model.learner.laws.b, strict=True):
+    for a, b in zip(model.weighing.laws.a, model.weighing.laws.b, strict=True):
         log_prior = stats.norm.logpdf(
             [math.log(a / b), math.log(a * b / (a + b))], [0, 0.4], [3, 1.3]
         )
@@ -189,7 +189,7 @@ def test_an_agent_plays_on_beyond_its_horizon():
 
 @pytest.mark.parametrize(
     "change",
-    [{"price": 1}, {"gap": 0}, {"horizon": math.nan}, {"log_prior": [0.0] * 999}, {"level": 1e300}],
+    [{"price": 1}, {"gap": 0}, {"h": math.nan}, {"log_prior": [0.0] * 999}, {"level": 1e300}],
     ids=lambda change: next(iter(change)),
 )
 def test_a_damaged_fit_is_refused(change):

@@ -29,7 +29,7 @@ def test_the_command_says_what_it_read_prints_the_leaders_and_writes_everything(
     write("report.csv", REPORT + "Total,161,3800\n")
     line = f"allocate report.csv --pulls 2e4 --remaining 260,000 {COLUMNS} --add '=spring $ale$'"
     result = cli(f"{line} --without 'old banner' -o out/next.csv")
-    assert "5 items, 161 successes in 3,800 trials; 1 with no trials" in result.stderr
+    assert '5 items named in "ad", 161 successes in 3,800 trials; 1 with no trials' in result.stderr
     assert "left out 1 total (row 7)" in result.stderr
     listed = [line.split()[0] for line in result.stdout.splitlines()[1:7]]
     assert listed[2:] == ["blue", "red", "007", "old"]
@@ -179,6 +179,59 @@ def test_bad_arguments_are_refused(flags, message):
 def test_bad_counts_are_refused(counts, arguments, message):
     with pytest.raises(twotarget.InputError, match=message):
         twotarget.allocate(counts, 10, **arguments)
+
+
+@pytest.mark.parametrize("without", [[], ["a"]])
+def test_a_single_pull_goes_to_the_leader(without):
+    found = twotarget.allocate(frame([("a", 1, 100), ("b", 500, 1000)]), 1, 1000, without=without)
+    assert found[["item", "pulls"]].to_numpy().tolist() == [["b", 1], ["a", 0]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "flags", "names", "trials"),
+    [
+        ("a,10,1000 b,20,1000 best,90,2000 c,30,2000", "", "a b best c", 6000),
+        ("a,0,100 b,0,100 c,0,200", "", "a b c", 400),
+        ("a,1,100 b,1,100 a,2,200", "--item item", "a b", 400),
+        ("a,2,100 b,0,10 c,1,100 everything,3,210 late,0,0", "", "a b c late", 210),
+    ],
+)
+def test_only_a_total_is_taken_for_one(rows, flags, names, trials):
+    write("r.csv", "\n".join(["item,successes,trials", *rows.split()]))
+    found = table(f"allocate r.csv --pulls 600 {flags}")
+    assert (sorted(found.item), found.trials.sum()) == (names.split(), trials)
+
+
+def test_a_row_that_is_dropped_for_its_sum_alone_comes_with_advice():
+    write("r.csv", "item,successes,trials\na,10,1000\nb,20,1000\nc,30,2000")
+    assert "row 4 is the sum of the others" in cli("allocate r.csv --pulls 9").stderr
+
+
+def test_its_own_file_reads_back_with_the_same_names():
+    cli("allocate --add=-20% --add @home --pulls 10 -o next.csv --no-plot")
+    assert twotarget.allocate("next.csv", 10, without="@home").item.tolist() == ["-20%", "@home"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Day,Ad,successes,trials\n2027-01-01,a,2,9\n2027-01-02,a,3,9", "no names; set --item to"),
+        ("Ad,Cost,successes,trials\na,1.20 USD,2,9\na,3.00 USD,3,9", 'only "Cost" tells'),
+        ("ad,clicks,views\na,1,2", "with --successes and --trials"),
+        ("ad,successes,trials\na,x,2", "--bad-rows skip leaves"),
+    ],
+)
+def test_advice_on_a_file_names_the_flags(text, message):
+    write("r.csv", text)
+    assert message in refusal("allocate r.csv --pulls 9")
+
+
+def test_a_frames_items_that_have_no_names_go_by_their_labels():
+    counts = pd.DataFrame({"successes": [1, 9, 4], "trials": [50, 60, 70]}, [101, 205, 307])
+    found = twotarget.allocate(counts, 10, add=None, without=np.int64(205))
+    assert found.item.tolist() == ["307", "101", "205"]
+    found = twotarget.allocate(counts.assign(item=["a", None, None]), 10)
+    assert found.item.tolist() == ["205", "307", "a"]
 
 
 def test_yesterdays_allocation_moves_aside():

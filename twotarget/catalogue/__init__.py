@@ -17,7 +17,7 @@ from twotarget.arrays import Floats, Ints
 from twotarget.catalogue.columns import Columns
 from twotarget.catalogue.names import NameReader, group_equal
 from twotarget.catalogue.rows import Rows
-from twotarget.catalogue.totals import leave_out_totals
+from twotarget.catalogue.totals import Doubts, leave_out_totals
 from twotarget.errors import InputError
 from twotarget.sheets.sheet import MissingColumn, Source, open_sheet
 from twotarget.sheets.table import BadCell, TableReader
@@ -37,6 +37,9 @@ class Items:
     names: list[str] | None
     """If they were asked for, and the file has a column of them."""
 
+    name_column: str
+    """Its heading, or nothing."""
+
     exact: bool
     """The file gives rates that are taken as known. Each of its rows counts as one trial."""
 
@@ -44,8 +47,7 @@ class Items:
     left_out: dict[str, Ints]
     """Row numbers, by what the rows were taken for."""
 
-    like_totals: Ints
-    """The numbers of the rows that are named as totals, but whose counts are those of items."""
+    doubts: Doubts
 
     def omissions(self) -> list[str]:
         """A phrase for each kind of row that was left out."""
@@ -59,7 +61,7 @@ def read_items(
     with _advice():
         rows, names = _read(path, columns, with_names)
         table = rows.table
-        like_totals = leave_out_totals(rows, names.suspects())
+        doubts = leave_out_totals(rows, names)
         rows.check(skip_bad_rows, names.requirements(table.rows))
     if columns.item is None and names.any_repeat(table.rows):
         raise names.repeat_error(table.rows)
@@ -79,10 +81,11 @@ def read_items(
         trials,
         first_rows,
         names.texts(first_rows),
+        names.heading,
         rows.exact,
         len(table.rows),
         table.left_out,
-        like_totals,
+        doubts,
     )
 
 

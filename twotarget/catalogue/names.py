@@ -109,7 +109,11 @@ class NameReader:
         """Rows can be summed by name only if each has one."""
         if not self._summed:
             return []
-        return [Requirement(self.hashes(rows) != NAMELESS, self._heading, "the cell is empty")]
+        return [Requirement(self.hashes(rows) != NAMELESS, self.heading, "the cell is empty")]
+
+    def shared(self, rows: Ints, others: Ints) -> bool:
+        """Whether any of these rows is to be summed, by its name, with one of the others."""
+        return self._summed and bool(np.isin(self.hashes(others), self.hashes(rows)).any())
 
     def any_repeat(self, rows: Ints) -> bool:
         if self.column is None:
@@ -126,11 +130,11 @@ class NameReader:
         return InputError(
             f"the same as in row {first}, and no column tells the rows apart; to sum each item's "
             "rows, set item to the column that names it, or for one item a row, set item: row",
-            place(self._sheet.path, second, self._heading),
+            place(self._sheet.path, second, self.heading),
         )
 
     @property
-    def _heading(self) -> str:
+    def heading(self) -> str:
         return "" if self.column is None else self._sheet.headings[self.column].strip()
 
     def _learn_columns(self, chunk: pd.DataFrame, items: pd.DataFrame) -> None:

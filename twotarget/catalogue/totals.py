@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twotarget.arrays import Bools, Floats, Ints
-from twotarget.catalogue.names import Suspects
+from twotarget.catalogue.names import NameReader, Suspects
 from twotarget.catalogue.rows import Rows, last_digit
 from twotarget.catalogue.wording import Wording
 
@@ -26,16 +26,28 @@ class _Column(NamedTuple):
     """How far the file's rounding may have moved a sum of them."""
 
 
-def leave_out_totals(rows: Rows, suspects: Suspects) -> Ints:
-    """Returns the numbers of the rows that stay, although they are plainly named as totals."""
-    table = rows.table
+class Doubts(NamedTuple):
+    like_totals: Ints
+    """The numbers of the rows that stay, although they are plainly named as totals."""
+
+    sum_at_an_end: int
+    """The number of a row that was left out for its counts alone, or 0."""
+
+
+def leave_out_totals(rows: Rows, names: NameReader) -> Doubts:
+    table, suspects, sum_at_an_end = rows.table, names.suspects(), 0
     if rows.has_trials:
         for _ in range(MAX_LEVELS):  # A total matches its parts once their own totals have gone.
             if not (totals := _borne_out(rows, suspects.among(table.rows))).any():
                 break
             table.leave_out(totals, "total")
-        if len(table.rows):
-            table.leave_out(_sum_at_an_end(_summable(rows)), "total")
+        if len(table.rows) and (total := _sum_at_an_end(_summable(rows))).any():
+            numbers, others = table.rows[total], table.rows[~total]
+            # With no success, or with the name of another row's item, a match is only chance.
+            by_chance = not rows.outcomes[total].any() or names.shared(numbers, others)
+            if not by_chance:
+                sum_at_an_end = int(numbers[0])
+                table.leave_out(total, "total")
     else:  # There are no sums to check, so the wording decides.
         named = suspects.plain | (suspects.worded.wording >= Wording.ALONE) & suspects.gaps
         table.leave_out(np.isin(table.rows, suspects.worded.rows[named]), "total")
@@ -44,7 +56,7 @@ def leave_out_totals(rows: Rows, suspects: Suspects) -> Ints:
             impossible = rows.outcomes > rows.trials_each
             table.leave_out(_sum_at_an_end([_Column(rows.outcomes, 0)]) & impossible, "total")
     kept = suspects.among(table.rows)
-    return kept.worded.rows[kept.plain]
+    return Doubts(kept.worded.rows[kept.plain], sum_at_an_end)
 
 
 def _borne_out(rows: Rows, suspects: Suspects) -> Bools:
@@ -137,10 +149,14 @@ def _summable(rows: Rows) -> list[_Column]:
 
 
 def _sum_at_an_end(columns: list[_Column]) -> Bools:
-    """The first or last row, and any copies of it, if it is the sum of two or more others."""
+    """The first or last row, and any copies of it, if it is the sum of two or more others.
+
+    Rows with a count of 0 are passed over, since a new item may be added below a total.
+    """
     leading = columns[0].counts
-    for end in (-1, 0):
-        copies = leading == leading[end]
+    counted = leading != 0
+    for end in (len(leading) - 1 - counted[::-1].argmax(), counted.argmax()):
+        copies = np.logical_and.reduce([counts == counts[end] for counts, _ in columns])
         if np.count_nonzero(leading[~copies] > 0) >= 2 and all(
             _is_sum(counts[end], counts[~copies], slack) for counts, slack in columns
         ):

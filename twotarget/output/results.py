@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -23,6 +22,7 @@ from twotarget.output.columns import (
 from twotarget.output.migration import from_format_1, from_format_2
 from twotarget.plan.cells import Cell
 from twotarget.running.tally import Tally
+from twotarget.sheets.formulas import escaped, unescaped
 
 _TEXT = (*sum(PROBLEMS, ()), "policy", "label", "method", "best_of", "told")
 _TYPES = (
@@ -32,10 +32,6 @@ _TYPES = (
     | {"horizon": "int64"}
 )
 _STRING = pd.api.types.pandas_dtype("str")
-
-# A spreadsheet would run text that opens like a formula. An apostrophe in front keeps it text.
-_FORMULA = re.compile(r"^(?='*[=+\-@\t\r])")
-_ESCAPED = re.compile(r"^'(?='*[=+\-@\t\r])")
 
 
 def table(cells: list[Cell], tallies: list[Tally]) -> pd.DataFrame:
@@ -78,7 +74,7 @@ def _column(name: str, values: Iterable[Any]) -> Any:
 
 def to_csv(results: pd.DataFrame) -> str:
     for name in {"label", "item"} & set(results):  # Users' own text.
-        results = results.assign(**{name: [_FORMULA.sub("'", text) for text in results[name]]})
+        results = results.assign(**{name: [escaped(text) for text in results[name]]})
     return results.to_csv(index=False, lineterminator="\n")
 
 
@@ -118,7 +114,7 @@ def read_csv(path: Path) -> pd.DataFrame:
         raise InputError(f"cannot be read: {error.strerror}", str(path)) from None
     except (ValueError, TypeError, OverflowError) as error:
         raise InputError(f"not a results file: {str(error).strip()}", str(path)) from None
-    return results.assign(label=[_ESCAPED.sub("", label) for label in results["label"]])
+    return results.assign(label=[unescaped(label) for label in results["label"]])
 
 
 def complete(stored: pd.DataFrame) -> pd.DataFrame:

@@ -49,8 +49,10 @@ def _report(items: Items, reservoir: Discrete) -> str:
         left_out.append(f"{many(untried, 'item')} with no trials")
     if left_out:
         report += f"; left out {', '.join(left_out)}"
-    if len(items.like_totals):
-        report += f"; kept {some_rows(items.like_totals, 'row')} named like a total, but no sum"
+    if len(items.doubts.like_totals):
+        report += (
+            f"; kept {some_rows(items.doubts.like_totals, 'row')} named like a total, but no sum"
+        )
     doubts = _doubts(items, reservoir) if isinstance(reservoir, Counts) else ()
     return "; ".join([report, *doubts])
 

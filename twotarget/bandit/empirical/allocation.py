@@ -16,8 +16,8 @@ from twotarget.bandit.rules.tree import MaxTree
 from twotarget.compiled import compiled_in_place
 from twotarget.compiled.records import packed
 
-TRIAL_SUCCESSES = 10
-"""A latecomer's first pulls would bring so many at the index to beat.
+FIRST_LOOK = 10
+"""A latecomer's first pulls would bring so many successes at the index to beat.
 
 The prior says only what the earlier items were like, and might give a latecomer no pull at all.
 """
@@ -46,20 +46,22 @@ def allocate(campaign: Campaign, pulls: int, remaining: int | None) -> tuple[Est
     trials = campaign.trials[items].astype(np.int64)
     successes = np.rint(campaign.successes[items]).astype(np.int64)
     counts, results = Counts(successes, trials - successes, trials.copy()), int(trials.sum())
-    told = results + remaining if remaining else 0, pulls, len(items), withheld
-    model = Model.of(len(items), Spacing(), Window())
-    player = packed(LearntIndex(*told, Plan(), model, MaxTree.of(len(items))))
-    now = Now(results, results, int(counts.failures.sum()), in_play, 0, 0, 0)
+    horizon = results + remaining if remaining else 0
+    working = Plan(), Model.of(len(items), Spacing(), Window()), MaxTree.of(len(items))
+    player = packed(LearntIndex(horizon, pulls, len(items), withheld, *working))
+    failures = int(counts.failures.sum())
+    now = Now(results, results, failures, tried=in_play, latest=0, room=0, rest_of_batch=0)
 
-    _hand_out(player, counts, now)  # With no pulls, it only learns the prior.
+    _hand_out(player, counts, now)  # With no room for pulls, it only learns the prior.
+    player.plan.failures_due = 0  # So it has no arm to stay with.
     latecomers = in_play - with_results
-    trial = min(math.ceil(TRIAL_SUCCESSES / player.plan.price), pulls // 2 // max(latecomers, 1))
-    counts.pulls[with_results:in_play] = trial
-    given = trial * latecomers
+    each = min(math.ceil(FIRST_LOOK / player.plan.price), pulls // 2 // max(latecomers, 1))
+    counts.pulls[with_results:in_play], given = each, each * latecomers
     _hand_out(player, counts, now._replace(time=results + given, room=pulls - given))
 
     shares = np.zeros(len(tried), np.int64)
     shares[items] = counts.pulls - trials
+    # As complex numbers, pairs of counts can be sorted and compared in one go.
     records, record_of = np.unique(campaign.successes + 1j * campaign.trials, return_inverse=True)
     _even_out(shares, record_of, (tried & playable) | (shares > 0))
     rivals = np.bincount(record_of, playable)

@@ -42,9 +42,9 @@ class Belief:
 
 @vectorised
 def believe(
-    belief: Belief, grid: Grid, points: int, successes: int, failures: int, horizon: float
+    belief: Belief, grid: Grid, points: int, successes: int, failures: int, h: float
 ) -> None:
-    """Work out the belief of an arm with this record, where H is `horizon`."""
+    """Work out the belief of an arm with this record."""
     weigh(grid, points, 1.0 * successes, 1.0 * failures, True)
     total = moment = spread = 0.0
     for point in range(points):
@@ -55,15 +55,15 @@ def believe(
         spread += grid.weights[point] * (grid.rates[point] - mean) ** 2
     belief.estimate, belief.results = mean, successes + failures
     belief.strength = mean * (1 - mean) / max(spread / total, LEAST_VARIANCE)
-    belief.index = max(break_even(grid, points, mean, horizon), mean)
+    belief.index = max(break_even(grid, points, mean, h), mean)
 
 
 @vectorised
-def break_even(grid: Grid, points: int, mean: float, horizon: float) -> float:
+def break_even(grid: Grid, points: int, mean: float, h: float) -> float:
     """By Newton's method from the mean. The worth falls and is convex, so no step overshoots."""
     price = mean
     for _ in range(MOST_STEPS):
-        noise = 2 * price * (1 - price) / horizon
+        noise = 2 * price * (1 - price) / h
         worth = slope = 0.0
         for point in range(points):
             drift = grid.rates[point] - price

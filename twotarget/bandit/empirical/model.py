@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from twotarget.bandit.empirical.grid import Grid, Spacing, lay_out, space, weigh
 from twotarget.bandit.empirical.index import Belief, believe, copy_belief
-from twotarget.bandit.empirical.prior import Learner, Window, learn_prior
+from twotarget.bandit.empirical.prior import Weighing, Window, learn_prior
 from twotarget.bandit.empirical.tally import Tally, count_records, slot_of
 from twotarget.bandit.rules.player import NEW, Counts
 from twotarget.compiled import inlined
@@ -33,15 +33,17 @@ class Status:
     with_results: int = 0
     """Of the arms."""
 
-    horizon: float = 1
+    h: float = 1
+    """The H that the beliefs were worked out for."""
+
     edition: int = 0
-    """H, and a number that rises whenever that or the prior may have changed."""
+    """Rises whenever H or the prior may have changed."""
 
 
 class Model(NamedTuple):
     spacing: Spacing
     grid: Grid
-    learner: Learner
+    weighing: Weighing
     tally: Tally
     beliefs: Sequence[Belief]
     """By arm, and last a new arm's."""
@@ -52,7 +54,7 @@ class Model(NamedTuple):
 
     @classmethod
     def of(cls, arms: int, spacing: Spacing, window: Window) -> Model:
-        prior = spacing, Grid.blank(), Learner.of(window), Tally.of(arms)
+        prior = spacing, Grid.blank(), Weighing.of(window), Tally.of(arms)
         beliefs = records(Belief, arms + 1), records(Memo, MEMOS), records(Belief, MEMOS)
         return cls(*prior, *beliefs, Status())
 
@@ -62,13 +64,13 @@ def improve(model: Model, counts: Counts, arms: int, price: float, results: int)
     space(model.spacing, price, results)
     points = lay_out(model.grid, model.spacing)
     distinct = count_records(model.tally, counts, arms)
-    return learn_prior(model.learner, model.grid, points, model.tally.records[:distinct])
+    return learn_prior(model.weighing, model.grid, points, model.tally.records[:distinct])
 
 
-def believe_all(model: Model, counts: Counts, arms: int, horizon: float) -> None:
-    """Under the prior as it stands, where H is `horizon`."""
+def believe_all(model: Model, counts: Counts, arms: int, h: float) -> None:
+    """Under the prior as it stands, for this H."""
     status = model.status
-    status.points, status.horizon = lay_out(model.grid, model.spacing), horizon
+    status.points, status.h = lay_out(model.grid, model.spacing), h
     status.with_results, status.edition = 0, status.edition + 1
     _recall(model, NEW, 0, 0)
     for arm in range(arms):
@@ -91,7 +93,7 @@ def _recall(model: Model, arm: int, successes: int, failures: int) -> None:
     memo, belief = model.memos[slot], model.remembered[slot]
     if memo.edition != status.edition or memo.successes != successes or memo.failures != failures:
         memo.successes, memo.failures, memo.edition = successes, failures, status.edition
-        believe(belief, model.grid, status.points, successes, failures, status.horizon)
+        believe(belief, model.grid, status.points, successes, failures, status.h)
     copy_belief(belief, model.beliefs[arm])
 
 

@@ -15,16 +15,17 @@ from twotarget.bandit.rules.tree import MaxTree
 from twotarget.bandit.stopping.gittins_tables import HORIZON_FACTOR
 from twotarget.compiled import inlined, with_methods
 
-LEAST_HORIZON = 1e-3
-"""H in the last batch. So small a bonus only serves to share the pulls among equal arms."""
+LEAST_H = 1e-3
+"""In the last batch. So small a bonus only serves to share the pulls among equal arms."""
 
-UNKNOWN_HORIZON = 2
+LEFT_PER_PULL = 2
 """With no horizon, the pulls left are taken to be so many times those up to the batch's end."""
 
 FIRST_ARMS, LATER_ARMS = 6, 0.1
-"""A first batch of B pulls tries 6√B arms, and a later one 0.1/P(θ > a new arm's index) (tuned).
+"""A first batch of B pulls opens at most 6√B arms (tuned).
 
-With no such limit a batch would try more arms than the later ones could ever sort out.
+A later batch opens only so many that 0.1 of them are expected to beat a new arm's index. With no
+such limit a batch would open more arms than the later ones could ever sort out.
 """
 
 STAY = 0.01
@@ -41,8 +42,8 @@ MOST_ROUNDS = 40
 class Plan:
     """What was decided at the latest fit."""
 
-    horizon: float = 1
-    """H."""
+    h: float = 1
+    """H, the pulls over which an index looks ahead."""
 
     price: float = 0.5
     """The index to beat: the runner-up's, or a new arm's if that is higher."""
@@ -75,7 +76,7 @@ class LearntIndex(NamedTuple):
     def start(self, counts: Counts, now: Now) -> None:
         self.indices.clear()
         if not now.tried:
-            open_wide(self.model.learner.window)
+            open_wide(self.model.weighing.window)
             self.plan.results_due, self.plan.price = 0, 0.5
         elif self.plan.results_due:
             _rank_all(self, counts, now)
@@ -120,7 +121,8 @@ def _may_try_another(player: LearntIndex, now: Now) -> bool:
 
 @inlined
 def _stay(belief: Belief, new_arm: Belief) -> int:
-    """In failures. A posterior that the grid has made too sharp counts for no more than its due."""
+    """The further failures for which a chosen arm is kept."""
+    # A posterior that falls on one point of the grid would seem to be worth endless pulls.
     strength = min(belief.strength, belief.results + new_arm.strength)
     return 1 + int(STAY * min(strength, NEVER) * (1 - belief.estimate))
 
@@ -149,18 +151,18 @@ def _rank(player: LearntIndex, counts: Counts, arm: int) -> None:
 
 
 def _rank_all(player: LearntIndex, counts: Counts, now: Now) -> None:
-    believe_all(player.model, counts, now.tried, player.plan.horizon)
+    believe_all(player.model, counts, now.tried, player.plan.h)
     for arm in range(player.withheld, now.tried):
         _rank(player, counts, arm)
 
 
 def _fit(player: LearntIndex, counts: Counts, now: Now) -> None:
     """The prior gives the price, and the price places the grid. So go round until both settle."""
-    plan, model, batch, time = player.plan, player.model, player.batch, now.results
-    left = max(player.horizon - time, 1) if player.horizon else UNKNOWN_HORIZON * (time + batch)
-    plan.horizon = max(HORIZON_FACTOR * (left - batch), LEAST_HORIZON)
+    plan, model, batch, known = player.plan, player.model, player.batch, now.results
+    left = max(player.horizon - known, 1) if player.horizon else LEFT_PER_PULL * (known + batch)
+    plan.h = max(HORIZON_FACTOR * (left - batch), LEAST_H)
     for _ in range(MOST_ROUNDS):
-        settled = improve(model, counts, now.tried, plan.price, time)
+        settled = improve(model, counts, now.tried, plan.price, known)
         _rank_all(player, counts, now)
         plan.price = _price(player, now)
         if settled and serves(model.spacing, plan.price):
@@ -170,8 +172,9 @@ def _fit(player: LearntIndex, counts: Counts, now: Now) -> None:
     plan.most_untested = max(int(LATER_ARMS / max(better, 1 / NEVER)), 1)
     # It fits again after each of the first twenty batches. Then it waits until the time has grown
     # by half, half the rest has gone, or the arms have grown by 30%: about forty fits in a run.
-    wait = batch if batch > 1 and time <= 20 * batch else max(min(time, left) // 2, time // 64, 1)
-    plan.results_due, plan.arms_due = time + wait, int(1.3 * model.status.with_results) + 1
+    wait = max(min(known, left) // 2, known // 64, 1)
+    plan.results_due = known + (batch if batch > 1 and known <= 20 * batch else wait)
+    plan.arms_due = int(1.3 * model.status.with_results) + 1
     plan.failures_due = 0
 
 

@@ -18,7 +18,7 @@ import numpy as np
 
 from twotarget.arrays import Floats
 from twotarget.bandit.empirical.grid import MOST_POINTS, Grid, weigh, within_reach
-from twotarget.bandit.empirical.tally import Record
+from twotarget.bandit.empirical.tally import SharedRecord
 from twotarget.compiled import inlined, vectorised
 from twotarget.compiled.elementary import exp, log
 
@@ -97,13 +97,13 @@ class Hypotheses(NamedTuple):
     """Evidence that is the same for every higher top, and has yet to be added to theirs."""
 
 
-class Learner(NamedTuple):
+class Weighing(NamedTuple):
     window: Window
     laws: Laws
     hypotheses: Hypotheses
 
     @classmethod
-    def of(cls, window: Window) -> Learner:
+    def of(cls, window: Window) -> Weighing:
         tables = np.zeros((len(Hypotheses._fields), MOST_POINTS, LAWS))
         return cls(window, Laws(*np.zeros((len(Laws._fields), LAWS))), Hypotheses(*tables))
 
@@ -113,9 +113,11 @@ def open_wide(window: Window) -> None:
     window.middle, window.tilt, window.height = SHAPE_MEAN, 0, SHAPE_DEVIATION
 
 
-def learn_prior(learner: Learner, grid: Grid, points: int, records: Sequence[Record]) -> bool:
+def learn_prior(
+    weighing: Weighing, grid: Grid, points: int, records: Sequence[SharedRecord]
+) -> bool:
     """Set the grid's prior, and move the window. Gives whether that was already about right."""
-    window, laws, hypotheses = learner
+    window, laws, hypotheses = weighing
     _choose_laws(window, laws)
     _tabulate(laws, hypotheses, grid, points)
     arms = lowest_top = 0
@@ -208,7 +210,10 @@ def _add_evidence(
     last: int,
     arms: float,
 ) -> None:
-    """Of so many arms that have one record, whose likelihood lies between two points."""
+    """Add one record's log likelihood, once for each arm that has it, to every possible top.
+
+    `likelihood` is negligible before the point `first` and after the point `last`.
+    """
     running = laws.running
     running[:] = 0
     for point in range(first, min(lowest_top, last + 1)):

@@ -16,7 +16,9 @@ EMPTY = -1
 
 
 @dataclass
-class Record:
+class SharedRecord:
+    """An arm's record is its successes and failures."""
+
     successes: int
     failures: int
     arms: int
@@ -24,13 +26,13 @@ class Record:
 
 
 class Tally(NamedTuple):
-    records: Sequence[Record]
+    records: Sequence[SharedRecord]
     slots: Ints
     """A hash table of places in `records`, since the loop can make no dictionary."""
 
     @classmethod
     def of(cls, arms: int) -> Tally:
-        return cls(records(Record, arms), np.zeros(2 * leaves_for(arms), np.int64))
+        return cls(records(SharedRecord, arms), np.zeros(2 * leaves_for(arms), np.int64))
 
 
 @inlined

@@ -39,7 +39,7 @@ class EmpiricalGittins(Pool):
         return {
             **to_fields(Plan, player.plan),
             **to_fields(Spacing, model.spacing),
-            **to_fields(Window, model.learner.window),
+            **to_fields(Window, model.weighing.window),
             "log_prior": model.grid.log_prior[: _points(model.spacing)].tolist(),
         }
 
@@ -47,7 +47,7 @@ class EmpiricalGittins(Pool):
         plan, spacing = from_fields(Plan, memory), from_fields(Spacing, memory)
         numbers = [*to_fields(Window, from_fields(Window, memory)).values(), *memory["log_prior"]]
         if not (
-            0 < plan.horizon < math.inf
+            0 < plan.h < math.inf
             and 0 < plan.price < 1
             and plan.most_untested > 0
             and abs(spacing.centre) <= REACH

@@ -15,7 +15,10 @@ NEVER = 2**62
 """A count or a time that no run reaches."""
 
 NEW = -1
-"""In place of an arm's number: an arm that has not been tried."""
+"""In place of an arm's number: an arm that has not been tried.
+
+As a subscript it is an array's last place, where a player may keep what it knows of such an arm.
+"""
 
 REPLACEMENT = -2
 """As NEW, from a player that is done with the latest arm, whose counts may now be forgotten."""
@@ -27,7 +30,7 @@ class Counts(NamedTuple):
     successes: Ints
     failures: Ints
     pulls: Ints
-    """Those that are waiting for their results too."""
+    """All of them, whether or not their results are known."""
 
     @classmethod
     def zeros(cls, size: int) -> Counts:

@@ -33,7 +33,7 @@ class Setting(NamedTuple):
 
 
 class Block(NamedTuple):
-    """By run."""
+    """The runs that one call plays. Each field has an entry for each run."""
 
     runs: Sequence[Run]
     drawn: Floats
@@ -93,7 +93,7 @@ def note_waiting(arm: int, setting: Setting, run: Run, arms: Arms, counts: Count
 def tell(player: Learner, arm: int, setting: Setting, run: Run, arms: Arms, counts: Counts) -> None:
     """Tell the player of the arm that was just pulled, and of all the results that are now due."""
     if setting.batch > 1 and run.time > run.batch_end:
-        run.batch_end = run.time + -run.time % setting.batch
+        run.batch_end = run.time + -run.time % setting.batch  # The next multiple of the batch.
 
     if not setting.delayed:
         show_results(arm, run, arms, counts)

@@ -62,7 +62,7 @@ class Arms(NamedTuple):
     """Of failure."""
 
     successes: Ints
-    """Those that are not known yet too."""
+    """All of them, whether or not the player has been shown them."""
 
     waiting: Ints
     """The first `Run.waiting_arms` of these have results to show."""
