@@ -84,6 +84,12 @@ def test_bound_rows_are_the_yardstick_of_their_own_reservoir_and_world():
     assert drawn(regret, PROVEN) == ([100, 400], [0.5, 2])
 
 
+def test_an_asymptotic_ceiling_far_above_every_policy_is_left_out():
+    for regret, shown in ((40, True), (60, False)):
+        figure = plot(made_up(row("a", regret), row("b", 70)), y="successes")
+        assert any("upper bound" in name for name in legend(figure)) == shown
+
+
 def test_limits_come_from_their_columns():
     rows = [row("any", 3 * n**0.5, n, limit=2.5, anytime_limit=2.25) for n in (100, 400)]
     figure = plot(made_up(*rows), y="scaled_regret")

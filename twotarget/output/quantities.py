@@ -59,8 +59,9 @@ def measure(rows: pd.DataFrame, y: str) -> pd.DataFrame:
     positive = bound.where(bound > 0)
     # An asymptotic bound far above any possible regret would only flatten the curves.
     drawn = bound.where(bound <= 2 * n)
-    if y == "successes":  # What is left of n by an asymptotic bound near n is no guide at all.
-        drawn = drawn.mask(asymptotic & (bound > n / 2))
+    if y == "successes":  # While it, or every policy, loses half of n, it is no guide at all.
+        least = rows.groupby([*problem_columns(rows), "horizon"])["regret"].transform("min")
+        drawn = drawn.mask(asymptotic & (np.maximum(bound, least) > n / 2))
     value = regret / positive - 1 if y == "excess" else rows[y]
     # Each quantity is affine in the regret.
     slope = {
