@@ -54,6 +54,16 @@ def test_its_rows_are_those_of_the_same_rule_in_python(both, world):
     assert_row(ours, theirs.regret, theirs.stderr)
 
 
+def test_sums_of_every_kind_are_right():
+    @twotarget.selector("mine")
+    def mine(successes, failures, time):
+        pulls, table = successes + failures, np.ones((2, 3))
+        sums = pulls.sum(), pulls[::-1].sum(), pulls.sum(axis=0), table.sum() + time - 7
+        return int((pulls >= 0).sum() == 40 and min(sums) == max(sums) == time - 1) - 1
+
+    assert rows_of(policy="mine(40)", horizons=30, replicates=3)[0].arms == 1
+
+
 def test_it_may_draw_and_call_scipy_on_whole_arrays():
     @twotarget.selector("mine")
     def by_inversion(successes, failures, arms, horizon, rng):

@@ -18,6 +18,8 @@ from numba.core.typed_passes import type_inference_stage
 from numba.core.untyped_passes import LiteralPropagationSubPipelinePass
 from numba.extending import register_jitable
 
+from twotarget.compiled.sums import ReorderSums
+
 WHOLE_LIMIT, FLOAT_LIMIT = 2.0**63, 2.0**53
 """Below these, an integer and a float hold every whole number."""
 
@@ -133,6 +135,7 @@ class _Compiler(CompilerBase):
     def define_pipelines(self) -> list[Any]:
         passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_ReplaceIntegerOperators, LiteralPropagationSubPipelinePass)
+        passes.add_pass_after(ReorderSums, _ReplaceIntegerOperators)
         passes.finalize()
         return [passes]
 
