@@ -32,12 +32,12 @@ rng = np.random.default_rng(0)
 
 
 def seconds(**config):
-    return best(partial(twotarget.run, config, jobs=1), 1)
+    return best(partial(twotarget.run, config, jobs=1, quiet=True), 1)
 
 
 def policies():
     """Seconds for one cell through Python, at n = 300 / 20,000, with 100 runs if simulated"""
-    print(f"  {'':30}" + "".join(f"{name:>16}" for name in RESERVOIRS))
+    print(f"  {'':36}" + "".join(f"{name:>16}" for name in RESERVOIRS))
     for name, entry in POLICIES.items():
         policy = {"name": SLOW_OR_BARE.get(name, name)}
         for method in ("exact", "simulate"):
@@ -52,7 +52,7 @@ def policies():
                     break
                 cells.append(f"{timed(horizons=300):.3f} / {timed(horizons=20_000):.3f}")
             if cells:
-                print(f"  {name:20}{method:10}" + "".join(f"{cell:>16}" for cell in cells))
+                print(f"  {name:26}{method:10}" + "".join(f"{cell:>16}" for cell in cells))
 
 
 WORLDS = [{}, {"supply": 37}, {"batch": 60}, {"supply": 700, "batch": 7}]
@@ -72,13 +72,13 @@ def each_run(action, budget=0.02):
 def worlds():
     """A run's speed over a plain compiled loop's, at n = 700 / 30,000. ! marks what is slower"""
     for a, b in ((3, 110), (0.8, 1.7)):
-        print(f"  {f'Beta({a}, {b})':22}" + "".join(f"{_named(world):>22}" for world in WORLDS))
+        print(f"  {f'Beta({a}, {b})':27}" + "".join(f"{_named(world):>22}" for world in WORLDS))
         for policy in PLAYABLE:
             cells = [
                 " / ".join(_against_loop(policy, beta(a, b), world, n) for n in (700, 30_000))
                 for world in WORLDS
             ]
-            print(f"  {policy[:20]:22}" + "".join(f"{cell:>22}" for cell in cells), flush=True)
+            print(f"  {policy[:25]:27}" + "".join(f"{cell:>22}" for cell in cells), flush=True)
 
 
 def _named(world):
@@ -103,7 +103,7 @@ def _against_loop(policy, reservoir, keys, horizon):
 
 def interfaces():
     """Beta(2, 9) at n = 3,000: seconds for 200 runs by command / by Python; µs for a decision"""
-    print(f"  {'':22}" + "".join(f"{_named(world):>22}" for world in WORLDS))
+    print(f"  {'':27}" + "".join(f"{_named(world):>22}" for world in WORLDS))
     with tempfile.TemporaryDirectory() as folder:
         for policy in ("ids(10)" if name == "ids" else name for name in PLAYABLE):
             cells = []
@@ -118,11 +118,11 @@ def interfaces():
                 agent = twotarget.agent(policy, 3000, "beta(2,9)", **world)
                 decision = _decision(agent, 3000, world.get("batch", 1))
                 cells.append(f"{whole:.1f} / {called:.2f}; {1e6 * decision:.1f}")
-            print(f"  {policy[:20]:22}" + "".join(f"{cell:>22}" for cell in cells), flush=True)
+            print(f"  {policy[:25]:27}" + "".join(f"{cell:>22}" for cell in cells), flush=True)
 
 
 def _decision(agent, horizon, batch):
-    means, draws = rng.beta(2, 9, horizon).tolist(), iter(rng.random(horizon + batch).tolist())
+    means, draws = rng.beta(2, 9, horizon + 1).tolist(), iter(rng.random(horizon + batch).tolist())
     agent.select()  # This loads any kernel.
     agent.update(0)
     start = time.perf_counter()
