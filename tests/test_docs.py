@@ -7,7 +7,7 @@ import pytest
 from tests.support import PLUGIN, ROOT, cli, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"```(sh|python|yaml)\n(.*?)```", re.DOTALL)
+BLOCK = re.compile(r"```(sh|python|yaml|csv)\n(.*?)```", re.DOTALL)
 
 
 @pytest.mark.parametrize(
@@ -15,13 +15,13 @@ BLOCK = re.compile(r"```(sh|python|yaml)\n(.*?)```", re.DOTALL)
 )
 def test_examples_run(page):
     for language, code in BLOCK.findall(page.read_text("utf-8")):
-        if name := re.match(r"# (\S+\.(yaml|py))\n", code):
-            write(name[1], code)
+        if name := re.match(r"# (\S+\.(yaml|py|csv))\n", code):
+            write(name[1], code[name.end() :])
         elif language == "python":
             exec(code, {"__name__": "example"})
         else:
             assert language == "sh"
-            for line in code.splitlines():
+            for line in code.replace("\\\n", "").splitlines():
                 program, _, arguments = line.partition("  #")[0].partition(" ")
                 assert program in ("twotarget", "make", "pip")
                 if program == "twotarget":
