@@ -23,14 +23,15 @@ class EmpiricalGittins(Pool):
     """It is 0 if unknown."""
 
     batch: int
-    withheld: int = 0
 
     def player(self, arms: int, pulls: int, memory: Memory) -> LearntIndex:
         spacing, window = from_fields(Spacing, memory), from_fields(Window, memory)
         model, log_prior = Model.of(arms, spacing, window), memory.get("log_prior", [])
         model.grid.log_prior[: len(log_prior)] = log_prior
-        told = self.horizon, self.batch, self.arms or NEVER, self.withheld
-        return LearntIndex(*told, from_fields(Plan, memory), model, MaxTree.of(arms))
+        plan, supply, indices = from_fields(Plan, memory), self.arms or NEVER, MaxTree.of(arms)
+        return LearntIndex(
+            self.horizon, self.batch, supply, withheld=0, plan=plan, model=model, indices=indices
+        )
 
     def memory(self, player: Player) -> Memory:
         """The latest fit, so that a saved agent need not repeat it."""
