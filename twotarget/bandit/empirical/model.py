@@ -59,18 +59,24 @@ class Model(NamedTuple):
         return cls(*prior, *beliefs, Status())
 
 
+@inlined
+def place_points(model: Model) -> None:
+    """Of the grid, by the spacing as it stands."""
+    model.status.points = lay_out(model.grid, model.spacing)
+
+
 def improve(model: Model, counts: Counts, arms: int, price: float, results: int) -> bool:
     """Learn the prior on a grid around this price. Gives whether the learning has settled."""
     space(model.spacing, price, results)
-    points = lay_out(model.grid, model.spacing)
-    distinct = count_records(model.tally, counts, arms)
+    place_points(model)
+    points, distinct = model.status.points, count_records(model.tally, counts, arms)
     return learn_prior(model.weighing, model.grid, points, model.tally.records[:distinct])
 
 
 def believe_all(model: Model, counts: Counts, arms: int, h: float) -> None:
     """Under the prior as it stands, for this H."""
     status = model.status
-    status.points, status.h = lay_out(model.grid, model.spacing), h
+    status.h = h
     status.with_results, status.edition = 0, status.edition + 1
     _recall(model, NEW, 0, 0)
     for arm in range(arms):

@@ -8,7 +8,14 @@ from numpy.random import Generator
 
 from twotarget.bandit.empirical.grid import serves
 from twotarget.bandit.empirical.index import Belief, copy_belief, index_with, waiting_until
-from twotarget.bandit.empirical.model import Model, believe_all, believe_one, improve, share_above
+from twotarget.bandit.empirical.model import (
+    Model,
+    believe_all,
+    believe_one,
+    improve,
+    place_points,
+    share_above,
+)
 from twotarget.bandit.empirical.prior import open_wide
 from twotarget.bandit.rules.player import NEVER, NEW, Choice, Counts, Limit, Now
 from twotarget.bandit.rules.tree import MaxTree
@@ -79,6 +86,7 @@ class LearntIndex(NamedTuple):
             open_wide(self.model.weighing.window)
             self.plan.results_due, self.plan.price = 0, 0.5
         elif self.plan.results_due:
+            place_points(self.model)
             _rank_all(self, counts, now)
 
     def choose(self, counts: Counts, now: Now, rng: Generator) -> Choice:
@@ -134,7 +142,8 @@ def _lead(belief: Belief, pulls: int, rival: float, room: int) -> int:
     if rival > belief.estimate:
         ahead = waiting_until(belief, rival) - 1
     last = max(waiting, int(min(ahead, waiting + room)))
-    return min(last + _step(last) - last % _step(last) - waiting, room)
+    step = _step(last)
+    return min(last + step - last % step - waiting, room)
 
 
 @inlined
