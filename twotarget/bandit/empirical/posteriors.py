@@ -110,12 +110,14 @@ def _chances_best(
     Its chance of lying between two places is shared among the items by their rise in ln F there.
     """
     parts = _in_parts(prior, successes, failures)
-    log_all = np.sum([rivals[rows] @ part.log_below(places) for rows, part in parts], axis=0)
+    logs = [np.einsum("i,ij->j", rivals[rows], part.log_below(places)) for rows, part in parts]
+    log_all = np.sum(logs, axis=0)
     rise = np.diff(log_all)
     for_each_nat = np.diff(np.exp(log_all)) / np.where(rise > 0, rise, 1)
     parts = _in_parts(prior, successes, failures)
-    chances = np.concatenate([np.diff(part.log_below(places)) @ for_each_nat for _, part in parts])
-    return chances.clip(min=0) / (chances.clip(min=0) @ rivals)
+    rises = (np.diff(part.log_below(places)) for _, part in parts)
+    chances = np.concatenate([np.einsum("ij,j->i", x, for_each_nat) for x in rises]).clip(min=0)
+    return chances / (chances * rivals).sum()
 
 
 def _in_parts(
