@@ -14,10 +14,10 @@ from numba.core import ir
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.ir_utils import build_definitions
-from numba.core.typed_passes import type_inference_stage
 from numba.core.untyped_passes import LiteralPropagationSubPipelinePass
 from numba.extending import register_jitable
 
+from twotarget.compiled.inference import inferred_types
 from twotarget.compiled.sums import ReorderSums
 
 WHOLE_LIMIT, FLOAT_LIMIT = 2.0**63, 2.0**53
@@ -98,9 +98,7 @@ class _ReplaceIntegerOperators(FunctionPass):
         FunctionPass.__init__(self)
 
     def run_pass(self, state: Any) -> bool:
-        """Types are inferred once to find the operators, and numba then infers them again."""
-        setting = state.typingctx, state.targetctx, state.func_ir, state.args, None
-        kinds = type_inference_stage(*setting, raise_errors=False).typemap
+        kinds = inferred_types(state)
         for block in state.func_ir.blocks.values():
             for statement in list(block.find_insts(ir.Assign)):
                 if function := _replacement(statement.value, kinds, state.pipeline.replacements):

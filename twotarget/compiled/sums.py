@@ -9,8 +9,9 @@ from numba import types
 from numba.core import ir
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.ir_utils import get_definition, guard
-from numba.core.typed_passes import type_inference_stage
 from numba.extending import overload_method
+
+from twotarget.compiled.inference import inferred_types
 
 _OPTIONS: dict[str, Any] = {"jit_options": {"fastmath": {"reassoc"}}}
 
@@ -41,8 +42,7 @@ class ReorderSums(FunctionPass):
         callees = [guard(get_definition, state.func_ir, call.func) for call in bare]
         sums = [x for x in callees if isinstance(x, ir.Expr) and getattr(x, "attr", "") == "sum"]
         if sums:
-            setting = state.typingctx, state.targetctx, state.func_ir, state.args, None
-            kinds = type_inference_stage(*setting, raise_errors=False).typemap
+            kinds = inferred_types(state)
             for method in sums:
                 kind = kinds.get(method.value.name)
                 if isinstance(kind, types.Array) and (kind.ndim, kind.dtype) == (1, types.float64):
