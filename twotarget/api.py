@@ -13,7 +13,7 @@ from twotarget.bandit.agent import Agent
 from twotarget.config import plugins
 from twotarget.config.document import from_python
 from twotarget.config.settings import Config
-from twotarget.errors import InputError
+from twotarget.errors import InputError, as_argument
 from twotarget.plan.agents import new_agent, saved_agent
 lazy from twotarget.output import manifest, results
 lazy from twotarget.plan.allocation import next_batch
@@ -92,7 +92,7 @@ def allocate(
     new items, and `without` those that get no pulls. `columns` are a catalogue's `item`,
     `successes`, `trials`, `rate` and `bad_rows`. The result has a row for each item, leaders first.
     """
-    found = next_batch(counts, pulls, remaining, add, without, columns)
+    found = next_batch(counts, pulls, remaining, add, without, columns, as_argument)
     if not found.report.complete:
         print(found.report.summary, file=sys.stderr)
     return found.table

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Protocol
 
 MOST_LISTED = 40
 """Names in one message."""
@@ -22,6 +23,24 @@ class InputError(ValueError):
 
 class RunError(RuntimeError):
     """Work that had started could not be finished. Commands exit 1."""
+
+
+class Spelling(Protocol):
+    """A setting as the user would write it, for a message that advises one."""
+
+    def __call__(self, name: str, value: str = "") -> str: ...
+
+
+def as_key(name: str, value: str = "") -> str:
+    return f"{name}: {value}" if value else name
+
+
+def as_flag(name: str, value: str = "") -> str:
+    return f"--{name.replace('_', '-')} {value}".rstrip()
+
+
+def as_argument(name: str, value: str = "") -> str:
+    return f'{name}="{value}"' if value else name
 
 
 @contextmanager

@@ -217,13 +217,20 @@ def test_its_own_file_reads_back_with_the_same_names():
     [
         ("Day,Ad,successes,trials\n2027-01-01,a,2,9\n2027-01-02,a,3,9", "no names; set --item to"),
         ("Ad,Cost,successes,trials\na,1.20 USD,2,9\na,3.00 USD,3,9", 'only "Cost" tells'),
-        ("ad,clicks,views\na,1,2", "with --successes and --trials"),
+        ("ad,clicks,views\na,1,2", "set --successes and --trials"),
+        ("url?item=7,clicks,views\na,1,2", "url?item=7"),
+        ("ad,successes,trials\na,1,2\na,1,3", "set --item row"),
         ("ad,successes,trials\na,x,2", "--bad-rows skip leaves"),
     ],
 )
 def test_advice_on_a_file_names_the_flags(text, message):
     write("r.csv", text)
     assert message in refusal("allocate r.csv --pulls 9")
+
+
+def test_advice_in_python_names_the_arguments():
+    with pytest.raises(twotarget.InputError, match='bad_rows="skip" leaves'):
+        twotarget.allocate(write("r.csv", "ad,successes,trials\na,x,2"), 9)
 
 
 def test_a_frames_items_that_have_no_names_go_by_their_labels():

@@ -391,7 +391,7 @@ def test_a_missing_column_is_shown_beside_those_that_are_there(text, parameters,
     write("items.csv", text)
     refused = refusal(f"run --reservoir catalogue(items.csv,{parameters}) --horizons 10")
     assert message in refused
-    assert "successes= and trials=" in refused
+    assert "set successes and trials" in refused
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from twotarget.catalogue.columns import Columns
 from twotarget.catalogue.names import NameReader, group_equal
 from twotarget.catalogue.rows import Rows
 from twotarget.catalogue.totals import Doubts, leave_out_totals
-from twotarget.errors import InputError
+from twotarget.errors import InputError, Spelling
 from twotarget.sheets.sheet import MissingColumn, Source, open_sheet
 from twotarget.sheets.table import BadCell, TableReader
 
@@ -58,7 +58,7 @@ def read_items(
     path: Source, columns: Columns, skip_bad_rows: bool = False, with_names: bool = False
 ) -> Items:
     """The file's items. Names are kept only on request, since ten million take a gigabyte."""
-    with _advice():
+    with _advice(columns.spell):
         rows, names = _read(path, columns, with_names)
         table = rows.table
         doubts = leave_out_totals(rows, names)
@@ -97,20 +97,21 @@ def _read(path: Source, columns: Columns, with_names: bool) -> tuple[Rows, NameR
         for chunk in sheet.chunks():
             if len(taken := numbers.add(chunk)):
                 names.add(taken)
-    return Rows(numbers.table(), numbers.layout, columns.trials_each), names
+    return Rows(numbers.table(), numbers.layout, columns), names
 
 
 @contextmanager
-def _advice() -> Iterator[None]:
+def _advice(spell: Spelling) -> Iterator[None]:
     """Add to a refusal the parameter that would mend it."""
     try:
         yield
     except (BadCell, MissingColumn) as error:
         cause = str(error).removeprefix(f"{error.where}: ")
         if isinstance(error, BadCell):
-            fix = "bad_rows: skip leaves such rows out"
+            fix = f"{spell('bad_rows', 'skip')} leaves such rows out"
         else:
-            fix = "name the columns with successes= and trials=, or rate=, and any item="
+            names = map(spell, ("successes", "trials", "rate", "item"))
+            fix = "to name the columns, set {} and {}, or {}, and any {}".format(*names)
         raise InputError(f"{cause}; {fix}", error.where) from None
 
 

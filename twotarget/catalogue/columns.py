@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from twotarget.errors import InputError, quote
+from twotarget.errors import InputError, Spelling, as_key, quote
 from twotarget.sheets.numbers import Reader, amounts, counts, decimals, percentages
 from twotarget.sheets.sheet import fold
 from twotarget.sheets.table import Layout
@@ -27,6 +27,9 @@ class Columns:
     rate: str | None = None
     item: str | None = None
     """Or "row", if each row is an item whatever its name."""
+
+    spell: Spelling = as_key
+    """How the user sets these."""
 
     @property
     def summed(self) -> bool:

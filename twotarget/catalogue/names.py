@@ -67,6 +67,7 @@ class NameReader:
     ) -> None:
         """`counted` are the positions of the columns of successes and trials."""
         self._sheet, self._counted, self._summed = sheet, counted, columns.summed
+        self._spell = columns.spell
         self.column = sheet.column(columns.item) if columns.item and columns.summed else None
         self._hashes = np.zeros(sheet.most_rows + 1, np.int64)  # By row number, as is the text.
         self._texts = np.empty(sheet.most_rows + 1, object) if keep_text else None
@@ -129,7 +130,8 @@ class NameReader:
         first, second = rows[names == name][:2]
         return InputError(
             f"the same as in row {first}, and no column tells the rows apart; to sum each item's "
-            "rows, set item to the column that names it, or for one item a row, set item: row",
+            f"rows, set {self._spell('item')} to the column that names it, "
+            f"or for one item a row, set {self._spell('item', 'row')}",
             place(self._sheet.path, second, self.heading),
         )
 

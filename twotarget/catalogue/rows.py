@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twotarget.arrays import Bools, Floats
-from twotarget.catalogue.columns import MAX_TRIALS
+from twotarget.catalogue.columns import MAX_TRIALS, Columns
 from twotarget.errors import InputError, quote
 from twotarget.sheets.numbers import amounts
 from twotarget.sheets.sheet import place
@@ -28,7 +28,7 @@ class Rows:
 
     table: Table
     layout: Layout
-    trials_each: float | None
+    given: Columns
 
     @property
     def has_rates(self) -> bool:
@@ -40,7 +40,7 @@ class Rows:
 
     @property
     def exact(self) -> bool:
-        return not self.has_trials and self.trials_each in (None, math.inf)
+        return not self.has_trials and self.given.trials_each in (None, math.inf)
 
     @property
     def outcomes(self) -> Floats:
@@ -52,7 +52,7 @@ class Rows:
         """An exact rate counts as one trial."""
         if self.has_trials:
             return next(reversed(self.table.columns.values()))
-        each = np.float64(1 if self.exact else self.trials_each)
+        each = np.float64(1 if self.exact else self.given.trials_each)
         return np.broadcast_to(each, len(self.outcomes))
 
     def check(self, skip_bad_rows: bool, more: list[Requirement]) -> None:
@@ -68,10 +68,12 @@ class Rows:
                 table.require(*requirement)
         if not len(table.rows):
             raise InputError("no row can be read", str(table.path))
-        if self.exact and not self.trials_each and (perfect := self.outcomes == 1).any():
+        if self.exact and not self.given.trials_each and (perfect := self.outcomes == 1).any():
+            spell = self.given.spell
             raise InputError(
-                "a rate of 1 may be one lucky trial; set trials to a column, or to inf for exact "
-                "rates, or for a log with one row a trial, set item and trials: 1",
+                f"a rate of 1 may be one lucky trial; set {spell('trials')} to a column, or to inf "
+                "for exact rates, or for a log with one row a trial, "
+                f"set {spell('item')} and {spell('trials', '1')}",
                 place(table.path, table.rows[perfect.argmax()], next(iter(self.layout))),
             )
 
@@ -95,7 +97,7 @@ class Rows:
         if self.has_rates:
             cause = "is above 1; write a percentage with its % sign"
             return [*found, Requirement(self.outcomes <= 1, outcome, cause)]
-        most = quote(trials[0]) if trials else f"trials, {self.trials_each:g}"
+        most = quote(trials[0]) if trials else f"trials, {self.given.trials_each:g}"
         return [*found, Requirement(self.outcomes <= self.trials, outcome, f"is more than {most}")]
 
 

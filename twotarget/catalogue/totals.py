@@ -51,9 +51,9 @@ def leave_out_totals(rows: Rows, names: NameReader) -> Doubts:
     else:  # There are no sums to check, so the wording decides.
         named = suspects.plain | (suspects.worded.wording >= Wording.ALONE) & suspects.gaps
         table.leave_out(np.isin(table.rows, suspects.worded.rows[named]), "total")
-        if rows.trials_each and not rows.has_rates and len(table.rows):
+        if rows.given.trials_each and not rows.has_rates and len(table.rows):
             # A match in one column alone may be chance, unless no item could have that count.
-            impossible = rows.outcomes > rows.trials_each
+            impossible = rows.outcomes > rows.given.trials_each
             table.leave_out(_sum_at_an_end([_Column(rows.outcomes, 0)]) & impossible, "total")
     kept = suspects.among(table.rows)
     return Doubts(kept.worded.rows[kept.plain], sum_at_an_end)

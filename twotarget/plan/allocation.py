@@ -12,7 +12,7 @@ from twotarget.bandit.empirical.allocation import Campaign, allocate
 from twotarget.catalogue.names import as_they_look
 from twotarget.config import values
 from twotarget.config.document import from_python
-from twotarget.errors import InputError, quote, unknown
+from twotarget.errors import InputError, Spelling, quote, unknown
 from twotarget.limits import MAX_HORIZON, MAX_PULLS
 from twotarget.plan.counts import Counts, Report, read_report
 from twotarget.registry import Within
@@ -35,21 +35,20 @@ def next_batch(
     add: Names,
     without: Names,
     columns: dict[str, Any],
-    flag: str = "",
+    spell: Spelling,
 ) -> Allocation:
-    """`flag` goes before an argument's name in a message."""
-    batch = _whole(pulls, f"{flag}pulls", MAX_PULLS)
-    left = None if remaining is None else _whole(remaining, f"{flag}remaining", MAX_HORIZON)
+    batch = _whole(pulls, spell("pulls"), MAX_PULLS)
+    left = None if remaining is None else _whole(remaining, spell("remaining"), MAX_HORIZON)
     if left is not None and left < batch:
-        cause = f"{left:,} is below {flag}pulls, {batch:,}; it counts this batch too"
-        raise InputError(cause, f"{flag}remaining")
+        cause = f"{left:,} is below {spell('pulls')}, {batch:,}; it counts this batch too"
+        raise InputError(cause, spell("remaining"))
     added, withheld = _names(add), _names(without)
-    report = read_report(counts, columns)
+    report = read_report(counts, columns, spell)
     if not (names := [*report.names, *added]):
-        raise InputError(f"there are no items; give their counts, or name some in {flag}add")
+        raise InputError(f"there are no items; give their counts, or name some in {spell('add')}")
     keys = as_they_look(names)
-    _check_added(added, keys, f"{flag}add")
-    playable = _playable(withheld, keys, f"{flag}without")
+    _check_added(added, keys, spell("add"))
+    playable = _playable(withheld, keys, spell("without"))
 
     successes, trials = (np.pad(x, (0, len(added))) for x in (report.successes, report.trials))
     is_added = np.arange(len(names)) >= len(report.names)

@@ -13,7 +13,7 @@ from twotarget.arrays import Floats
 from twotarget.catalogue import Columns, Items, many, read_items
 from twotarget.config import values
 from twotarget.config.document import from_python
-from twotarget.errors import InputError, quote, unknown
+from twotarget.errors import InputError, Spelling, quote, unknown
 from twotarget.limits import MAX_POOL, MAX_PULLS, short
 from twotarget.sheets.formulas import unescaped
 from twotarget.sheets.sheet import Source, Text
@@ -45,17 +45,17 @@ class Report:
 NO_COUNTS = Report([], np.zeros(0), np.zeros(0))
 
 
-def read_report(counts: Counts, columns: dict[str, Any]) -> Report:
+def read_report(counts: Counts, columns: dict[str, Any], spell: Spelling) -> Report:
     """`columns` are the parameters of a catalogue."""
     for name in columns.keys() - set(_ARGUMENTS):
         raise InputError(unknown("argument", name, _ARGUMENTS))
     given = {name: str(value) for name, value in columns.items() if value is not None}
-    bad_rows = from_python(given.pop("bad_rows", "refuse"), "bad_rows")
+    bad_rows = from_python(given.pop("bad_rows", "refuse"), spell("bad_rows"))
     skip = values.convert(bad_rows, Literal["refuse", "skip"]) == "skip"
     if (source := _source(counts)) is None:
         return NO_COUNTS
     try:
-        items = read_items(source, Columns(**given), skip, with_names=True)
+        items = read_items(source, Columns(**given, spell=spell), skip, with_names=True)
     except NoRows:
         return NO_COUNTS
 
@@ -66,7 +66,7 @@ def read_report(counts: Counts, columns: dict[str, Any]) -> Report:
         raise InputError(f"the limits are {limits}", str(source))
     if "item" not in given and items.names and all(map(_NO_NAME.fullmatch, items.names)):
         cause = f"only {quote(items.name_column)} tells the rows apart, and it holds no names"
-        raise InputError(f"{cause}; set item to the column that does", str(source))
+        raise InputError(f"{cause}; set {spell('item')} to the column that does", str(source))
     summary = f"{source}: {_summary(items)}"
     return Report(_names(items, counts), items.successes, items.trials, summary, not items.left_out)
 
