@@ -10,7 +10,7 @@ MAX_DRAWS = 10**9
 MAX_POOL = 2 * 10**6
 
 MAX_PULLS = 10**15
-"""In an allocation's batch, or all its counts. Floats hold every whole number up to 9e15."""
+"""In a file of counts, or an allocation's batch. Floats hold every whole number up to 9e15."""
 
 
 def past_limit(horizon: int, limit: int, engine: str) -> str | None:

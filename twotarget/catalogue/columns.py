@@ -5,12 +5,10 @@ import re
 from dataclasses import dataclass
 
 from twotarget.errors import InputError, Spelling, as_key, quote
+from twotarget.limits import MAX_PULLS, short
 from twotarget.sheets.numbers import Reader, amounts, counts, decimals, percentages
 from twotarget.sheets.sheet import fold
 from twotarget.sheets.table import Layout
-
-MAX_TRIALS = 1e15
-"""Floats hold every whole number up to 9e15."""
 
 _PERCENT = re.compile(r"%|\b(percent(age)?|pct)\b")
 _NUMBER = re.compile(r"[+-]?\d[\d.,_e+]*|\.?inf")
@@ -47,8 +45,10 @@ class Columns:
             number = counts([], ",")(self.trials.replace("_", ""))
         except ValueError as error:
             raise InputError(f"trials: {quote(self.trials)} {error}") from None
-        if not 1 <= number <= MAX_TRIALS:
-            raise InputError("trials must be a column, a number from 1 to 1e15, or inf")
+        if not 1 <= number <= MAX_PULLS:
+            raise InputError(
+                f"trials must be a column, a number from 1 to {short(MAX_PULLS)}, or inf"
+            )
         return number
 
     def layouts(self) -> list[Layout]:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from twotarget.arrays import Bools, Floats
-from twotarget.catalogue.columns import MAX_TRIALS, Columns
+from twotarget.catalogue.columns import Columns
 from twotarget.errors import InputError, quote
+from twotarget.limits import MAX_PULLS, short
 from twotarget.sheets.numbers import amounts
 from twotarget.sheets.sheet import place
 from twotarget.sheets.table import Layout, Table
@@ -93,7 +94,8 @@ class Rows:
         outcome, *trials = columns
         found = [Requirement(column >= 0, name, "is negative") for name, column in columns.items()]
         for name in trials:
-            found.append(Requirement(self.trials <= MAX_TRIALS, name, "is above the limit of 1e15"))
+            cause = f"is above the limit of {short(MAX_PULLS)}"
+            found.append(Requirement(self.trials <= MAX_PULLS, name, cause))
         if self.has_rates:
             cause = "is above 1; write a percentage with its % sign"
             return [*found, Requirement(self.outcomes <= 1, outcome, cause)]
