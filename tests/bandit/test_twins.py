@@ -6,11 +6,14 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.optimize import minimize_scalar
+from scipy.special import rel_entr
 
 import twotarget
 from tests.support import arms_played, assert_same_mean, by_engine, rule_of
 from twotarget.bandit.policies import ids
+from twotarget.bandit.policies.ucb import KlUcb
 from twotarget.bandit.reservoirs import beta
+from twotarget.bandit.rules.index_formula import value
 from twotarget.bandit.rules.users_class import UsersClass
 from twotarget.bandit.stopping.gittins_tables import index
 from twotarget.bandit.world import World
@@ -44,6 +47,21 @@ def test_bayes_ucb(arms, batch):
         return stats.beta.ppf(1 - 1 / time, 1 + mean * pulls, 1 + (1 - mean) * pulls)
 
     assert_plays_the_highest(twotarget.agent("bayes-ucb", arms=arms), quantiles, arms, 600, batch)
+
+
+@pytest.mark.parametrize("pulls", [1, 7, 1e4, 1e8])
+@pytest.mark.parametrize("level", [1e-12, 1e-3, 0.7, 18, 1e7])
+def test_the_kl_ucb_index_solves_its_equation(pulls, level):
+    for successes in (0, 0.01, 1, pulls / 3, pulls - 1, pulls - 0.01, pulls):
+        x = low = successes / pulls
+        high = 1.0
+        for _ in range(60):
+            u = (low + high) / 2
+            inside = pulls * (rel_entr(x, u) + rel_entr(1 - x, 1 - u)) <= level
+            low, high = (u, high) if inside else (low, u)
+        index = 1 + value(KlUcb(1.0).terms(successes, pulls, level), level)
+        # Near its zero a divergence has only half the digits of a float.
+        assert index == pytest.approx(low, abs=1e-11 if level > 0.1 else 1e-8)
 
 
 @pytest.mark.parametrize("batch", [1, 12])

@@ -11,10 +11,16 @@ from twotarget.bandit.policies.declare import policy
 from twotarget.bandit.rules.index import Index
 from twotarget.bandit.rules.index_formula import Terms
 from twotarget.bandit.theory import Tail
-from twotarget.compiled import with_methods
+from twotarget.compiled import inlined, with_methods
 from twotarget.registry import Within
 
 C = Annotated[float, Within(0, 1e6)]
+
+ROUNDING = 1e-15
+"""The error of a divergence that is worked out in floats."""
+
+LAST_STEP = 1e-4
+"""As a share of the root. After so small a step, Halley's method is off by about its cube."""
 
 
 @with_methods
@@ -46,17 +52,28 @@ class KlUcb(NamedTuple):
         x, y = successes / s, (s - successes) / s
         if y <= 0:
             return Terms(0.0, 0.0, 0.0)
-        # Solve kl(x, 1 − v) = level/s by Newton's method in z = ln(v/y), where it is convex.
-        budget = level / s
-        z = -math.sqrt(2 * budget * x / y) - budget / y
-        v = y * math.exp(z)
-        step = 1.0
-        while x and abs(step) > 1e-7 * abs(z):
-            step = (-y * z - x * math.log1p((y - v) / x) - budget) * (1 - v) / (y - v)
-            z += step
-            v = y * math.exp(z)
-        slope = v * (1 - v) / (s * (y - v))
+        if x:
+            v = _kl_bound(x, y, level / s)
+            slope = v * (1 - v) / (s * (y - v))
+        else:
+            v = math.exp(-level / s)
+            slope = v / s
         return Terms(-v - slope * level, 0.0, slope)
+
+
+@inlined
+def _kl_bound(x: float, y: float, budget: float) -> float:
+    """The v below y = 1 − x with kl(x, 1 − v) = budget, by Halley's method in z = ln(v/y)."""
+    z = -math.sqrt(2 * budget * x / y) - budget * (2 - x) / (3 * y)  # Its series, to two terms.
+    while True:
+        v = y * math.exp(z)
+        excess = -y * z - x * math.log((1 - v) / x) - budget
+        if abs(excess) < ROUNDING:
+            return v
+        step = excess * (1 - v) * (y - v) / ((y - v) ** 2 - excess * x * v / 2)
+        z += step
+        if not abs(step) > LAST_STEP * abs(z):
+            return y * math.exp(z)
 
 
 @policy("kl-ucb", pooled=True)
