@@ -25,7 +25,7 @@ from twotarget.bandit.simulate.scan import Scanning
 from twotarget.bandit.simulate.streams import begin_stream, streams
 from twotarget.bandit.world import World
 
-PLAIN = {"ucb": baselines.ucb, "kl-ucb": baselines.kl_ucb, "ucb-f": baselines.ucb_f}
+PLAIN = {"ucb": baselines.ucb, "ucb-f": baselines.ucb_f}
 POOLS = {
     "spread": np.random.default_rng(1).random(23),
     "alike": np.full(6, 0.5),
@@ -60,10 +60,9 @@ def test_each_run_starts_its_own_stream_whatever_came_before():
 def test_index_shortcuts_make_the_same_choices_on_the_same_draws(name, pool, growth, batch):
     chances, rule = POOLS[pool][None], replace(POLICIES[name].factory(), growth=growth)
     arrivals = np.arange(chances.size) ** (2 if growth else 1) + 1
-    horizon = 200 if rule.tangent else 1000
-    expected = baselines.pool(PLAIN[name], stream(), chances, horizon, arrivals, batch)
-    for engine in [InLoop] if rule.tangent else [InLoop, Scanning]:
-        assert in_loop(rule, chances, horizon, batch, engine=engine) == expected
+    expected = baselines.pool(PLAIN[name], stream(), chances, 1000, arrivals, batch)
+    for engine in (InLoop, Scanning):
+        assert in_loop(rule, chances, 1000, batch, engine=engine) == expected
 
 
 @pytest.mark.parametrize("batch", [1, 40])
@@ -85,6 +84,15 @@ def test_greedy_by_jumps_has_the_same_law(pool, batch, shared):
     ours = in_loop(Greedy(), chances, 300, batch, shared, InLoop if batch > 1 else FromFirstSuccess)
     rng = np.random.default_rng(0)
     assert_same_law(ours, baselines.pool(baselines.greedy, rng, chances[:1500], 300, batch=batch))
+
+
+@pytest.mark.parametrize("pool", ["spread", "rare successes", "certain"])
+@pytest.mark.parametrize(("batch", "shared"), [(1, False), (1, True), (30, False)])
+def test_kl_ucb_by_jumps_has_the_same_law(pool, batch, shared):
+    chances = np.tile(POOLS[pool][:4], (5000, 1))
+    ours = in_loop(POLICIES["kl-ucb"].factory(), chances, 200, batch, shared)
+    rng = np.random.default_rng(0)
+    assert_same_law(ours, baselines.pool(baselines.kl_ucb, rng, chances[:400], 200, batch=batch))
 
 
 def in_loop(rule, chances, horizon, batch=1, shared=False, engine=InLoop):

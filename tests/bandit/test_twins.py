@@ -6,14 +6,16 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.optimize import minimize_scalar
-from scipy.special import rel_entr
+from scipy.special import betaincinv, rel_entr
 
 import twotarget
+from benchmarks import baselines
 from tests.support import arms_played, assert_same_mean, by_engine, rule_of
-from twotarget.bandit.policies import ids
+from twotarget.bandit.policies import POLICIES, ids
 from twotarget.bandit.policies.ucb import KlUcb
 from twotarget.bandit.reservoirs import beta
 from twotarget.bandit.rules.index_formula import value
+from twotarget.bandit.rules.player import NEVER, Counts, Now
 from twotarget.bandit.rules.users_class import UsersClass
 from twotarget.bandit.stopping.gittins_tables import index
 from twotarget.bandit.world import World
@@ -40,13 +42,50 @@ def at_the_mean(successes, failures, waiting):
     return mean, known + waiting
 
 
-@pytest.mark.parametrize(("arms", "batch"), [(1, 1), (6, 1), (40, 1), (9, 12)])
-def test_bayes_ucb(arms, batch):
-    def quantiles(successes, failures, waiting, time):
-        mean, pulls = at_the_mean(successes, failures, waiting)
-        return stats.beta.ppf(1 - 1 / time, 1 + mean * pulls, 1 + (1 - mean) * pulls)
+def quantiles(successes, failures, waiting, time):
+    mean, pulls = at_the_mean(successes, failures, waiting)
+    return betaincinv(1 + mean * pulls, 1 + (1 - mean) * pulls, 1 - 1 / time)
 
-    assert_plays_the_highest(twotarget.agent("bayes-ucb", arms=arms), quantiles, arms, 600, batch)
+
+def kl_bounds(successes, failures, waiting, time):
+    mean, pulls = at_the_mean(successes, failures, waiting)
+    bounds = baselines.kl_ucb(mean * pulls, pulls.clip(1), time)
+    return np.where(successes + failures, bounds, 1e6 - pulls)
+
+
+BOUNDS = {"bayes-ucb": quantiles, "kl-ucb": kl_bounds}
+
+
+@pytest.mark.parametrize("name", BOUNDS)
+@pytest.mark.parametrize(("arms", "batch"), [(1, 1), (6, 1), (40, 1), (9, 12)])
+def test_confidence_bounds(name, arms, batch):
+    assert_plays_the_highest(twotarget.agent(name, arms=arms), BOUNDS[name], arms, 600, batch)
+
+
+@pytest.mark.parametrize("name", BOUNDS)
+@pytest.mark.parametrize("delayed", [False, True])
+def test_a_confidence_bound_still_leads_at_the_end_of_its_limit(name, delayed):
+    """The worst case is for every failure to come, no success, and all the time to pass."""
+    rng, longest = np.random.default_rng(0), 0
+    for _ in range(300):
+        arms = int(rng.integers(2, 12))
+        pulls = np.ceil(10 ** rng.uniform(0, 4, arms)).astype(int)
+        successes = rng.binomial(pulls, rng.random(arms) ** rng.choice([0.05, 1, 8]))
+        counts, time = Counts(successes, pulls - successes, pulls), int(pulls.sum())
+        now = Now(time, time, int(counts.failures.sum()), arms, 0, NEVER, 0, delayed)
+        player = POLICIES[name].factory().player(arms, time, {})
+        player.start(counts, now)
+        arm, limit = player.choose(counts, now, None)
+
+        failures, waiting = counts.failures.copy(), np.zeros(arms)
+        if delayed:
+            waiting[arm] = limit.pulls - 1
+        else:
+            failures[arm] += limit.failures - 1
+        indices = BOUNDS[name](successes, failures, waiting, time + min(limit.pulls, 10**9))
+        assert indices[arm] > max(indices) - 1e-9
+        longest = max(longest, min(limit))
+    assert longest > 100
 
 
 @pytest.mark.parametrize("pulls", [1, 7, 1e4, 1e8])

@@ -162,7 +162,7 @@ class Agent:
 
     def _now(self) -> Now:
         time = self._results + len(self._waiting)
-        return Now(time, self._results, self._failures, self._tried, self._latest, 1, 0)
+        return Now(time, self._results, self._failures, self._tried, self._latest, 1, 0, True)
 
     def _grow(self) -> None:
         if not self._pool and self._tried == self._room:

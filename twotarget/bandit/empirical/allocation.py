@@ -50,7 +50,9 @@ def allocate(campaign: Campaign, pulls: int, remaining: int | None) -> tuple[Est
     working = Plan(), Model.of(len(items), Spacing(), Window()), MaxTree.of(len(items))
     player = packed(LearntIndex(horizon, pulls, len(items), withheld, *working))
     failures = int(counts.failures.sum())
-    now = Now(results, results, failures, tried=in_play, latest=0, room=0, rest_of_batch=0)
+    now = Now(
+        results, results, failures, tried=in_play, latest=0, room=0, rest_of_batch=0, delayed=True
+    )
 
     _hand_out(player, counts, now)  # With no room for pulls, it only learns the prior.
     player.plan.failures_due = 0  # So it has no arm to stay with.
@@ -89,7 +91,9 @@ def _hand_out(player: LearntIndex, counts: Counts, now: Now) -> None:
         pulls, tried = min(limit.pulls, now.room), now.tried + (arm == NEW)
         arm = now.tried if arm == NEW else arm
         counts.pulls[arm] += pulls
-        now = Now(now.time + pulls, now.results, now.failures, tried, arm, now.room - pulls, 0)
+        now = Now(
+            now.time + pulls, now.results, now.failures, tried, arm, now.room - pulls, 0, True
+        )
         player.learn(counts, now, arm)
 
 

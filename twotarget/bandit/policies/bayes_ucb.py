@@ -42,4 +42,4 @@ class UpperQuantile(NamedTuple):
 @policy("bayes-ucb", pooled=True, reserved=False)
 def bayes_ucb() -> Index:
     """The highest 1 − 1/t quantile of a Beta posterior (Kaufmann, Cappé and Garivier, 2012)."""
-    return Index(UpperQuantile.of(), tangent=True, needs_a_result=False, nanoseconds=500)
+    return Index(UpperQuantile.of(), confidence_bound=True, needs_a_result=False, nanoseconds=500)

@@ -79,7 +79,7 @@ def _kl_bound(x: float, y: float, budget: float) -> float:
 @policy("kl-ucb", pooled=True)
 def kl_ucb(c: C = 1) -> Index:
     """The highest u with s·kl(x, u) ≤ c·ln t (Garivier and Cappé, 2011)."""
-    return Index(KlUcb(float(c)), tangent=True)
+    return Index(KlUcb(float(c)), confidence_bound=True)
 
 
 @with_methods

@@ -7,8 +7,9 @@ import numpy as np
 from twotarget.arrays import Ints
 from twotarget.bandit.rules.base import Memory, Work
 from twotarget.bandit.rules.index_formula import Formula
+from twotarget.bandit.rules.index_lead import LongLeads
 from twotarget.bandit.rules.index_tournament import Tournament
-from twotarget.bandit.rules.player import NEVER, Player
+from twotarget.bandit.rules.player import NEVER, Limit, Player
 from twotarget.bandit.rules.pool import Pool, UnknownArmsFirst
 from twotarget.bandit.world import World
 
@@ -16,11 +17,11 @@ from twotarget.bandit.world import World
 @dataclass(frozen=True)
 class Index(Pool):
     formula: Formula
-    tangent: bool = False
-    """Whether the terms only bound the index from above, and are exact at the level asked for.
+    confidence_bound: bool = False
+    """Whether the index is an upper confidence bound on the mean, less 1, as `LongLeads` needs.
 
-    Such an index must be concave in the level, and no success may lower it. Otherwise the terms are
-    not negative, and hold at every level.
+    Its terms are then a tangent, which is exact only at the level asked for. It must be concave in
+    the level, and its pool may not grow. Other terms are not negative, and hold at every level.
     """
 
     needs_a_result: bool = True
@@ -44,10 +45,13 @@ class Index(Pool):
         return np.minimum(due, NEVER).astype(np.int64) + 1
 
     def player(self, arms: int, pulls: int, memory: Memory) -> Player:
+        from_the_start = 0 if self.needs_a_result else arms
+        tournament = Tournament.of(self.formula, self.confidence_bound, arms, from_the_start)
+        ranking: Player = LongLeads(tournament) if self.confidence_bound else tournament
         if not self.needs_a_result:
-            return Tournament.of(self.formula, self.tangent, arms, from_the_start=arms)
-        tournament = Tournament.of(self.formula, self.tangent, arms)
-        return UnknownArmsFirst.of(tournament, self.arrivals(arms))
+            return ranking
+        one_pull = Limit(1, 1) if self.confidence_bound else None
+        return UnknownArmsFirst.of(ranking, self.arrivals(arms), one_pull)
 
     def work(self, world: World, horizon: int) -> Work:
         return Work(horizon, 2 * self.nanoseconds + 8 * self.arms.bit_length())

@@ -99,6 +99,28 @@ class Tournament(NamedTuple):
         self.refresh(entrant, level)
         self.replay_to_final((len(self.entrants) + arm) // 2, level)
 
+    def leading(self) -> Entrant:
+        return self.entrants[self.matches[FINAL].winner]
+
+    def highest_rival(self, level: float) -> float:
+        """At this level, at which the final stands, no other arm's index is higher."""
+        highest, match = -np.inf, len(self.entrants) + self.matches[FINAL].winner
+        while match > FINAL:  # Each rival that the leader has met stands for those that it beat.
+            rival = self.entrants[self.matches[match ^ 1].winner]
+            rise = rival.slope * (level - rival.level) if rival.slope else 0.0
+            highest, match = max(highest, rival.index + rise), match // 2
+        return highest
+
+    def rivals_stay_below(self, bar: float) -> float:
+        """The level up to which that is proved, for a bar that none is above yet."""
+        until, match = np.inf, len(self.entrants) + self.matches[FINAL].winner
+        while match > FINAL:
+            earlier = self.matches[match ^ 1]
+            rival = self.entrants[earlier.winner]
+            caught = rival.level + (bar - rival.index) / rival.slope if rival.slope else np.inf
+            until, match = min(until, earlier.proved_until, caught), match // 2
+        return until
+
     def level_at(self, now: Now) -> float:
         return max(self.formula.level(now.time + 1), LEAST_LEVEL)
 

@@ -59,6 +59,9 @@ class Now(NamedTuple):
     rest_of_batch: int
     """The pulls that are left in a batch that has begun."""
 
+    delayed: bool
+    """Whether the results of the next pulls will be held back until the batch ends."""
+
 
 class Limit(NamedTuple):
     """A player is sure to keep its arm until it sees so many failures, or makes so many pulls."""

@@ -113,7 +113,9 @@ def now(run: Run, setting: Setting) -> Now:
     if setting.delayed:
         room = min(room, rest_of_batch if rest_of_batch else setting.batch)
     known, failures = run.known, run.known_failures
-    return Now(run.time, known, failures, run.tried, run.latest, room, rest_of_batch)
+    return Now(
+        run.time, known, failures, run.tried, run.latest, room, rest_of_batch, setting.delayed
+    )
 
 
 @inlined

@@ -75,7 +75,8 @@ class Scanning(InLoop):
     rule: Index
 
     def serves(self) -> bool:
-        return isinstance(self.rule, Index) and not self.rule.tangent and self.rule.arms <= MAX_ARMS
+        rule = self.rule
+        return isinstance(rule, Index) and not rule.confidence_bound and rule.arms <= MAX_ARMS
 
     def effort(self, horizon: int) -> Effort:
         return Effort(horizon, (10 + self.rule.arms / 12) * 1e-9 * (horizon + self.rule.arms))

@@ -107,7 +107,7 @@ def _finish(
 def _one_by_one(
     tests: Targets, rng: Generator, chance: Floats, pulls: Floats, failures: Floats, most: Floats
 ) -> None:
-    start = Now(0, 0, 0, 0, 0, 0, 0)  # A fixed schedule does not read the time.
+    start = Now(0, 0, 0, 0, 0, 0, 0, False)  # A fixed schedule does not read the time.
     for arm in range(len(chance)):
         t, f = int(pulls[arm]), int(failures[arm])
         while t < most[arm]:
