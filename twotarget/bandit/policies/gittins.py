@@ -49,9 +49,7 @@ class Gittins(Pool):
     def player(self, arms: int, pulls: int, memory: Memory) -> Player:
         rungs, weight = self.rung_ends, waiting_weight(self.horizon / self.batch)
         working = Rung(), records(Belief, arms + 1), MaxTree.of(arms)
-        return HighestIndex(
-            self.tables, rungs, weight, self.batch > 1, self.arms or NEVER, *working
-        )
+        return HighestIndex(self.tables, rungs, weight, self.arms or NEVER, *working)
 
     def work(self, world: World, horizon: int) -> Work:
         reservoir, batch = world.reservoir, world.batch

@@ -44,7 +44,6 @@ class HighestIndex(NamedTuple):
     tables: Tables
     rung_ends: Ints
     waiting_weight: float
-    in_batches: bool
     most_arms: int
     rung: Rung
     beliefs: Sequence[Belief]
@@ -69,8 +68,8 @@ class HighestIndex(NamedTuple):
                 arm, rival = NEW, self.indices.top()
             rival = max(rival, self.rung.new_arm)
         room = min(now.room, self.rung_ends[self.rung.number] - now.time)
-        lead = self.lead(self.beliefs[arm], rival, room)
-        return Choice(arm, Limit(NEVER, lead) if self.in_batches else Limit(lead, room))
+        lead = self.lead(self.beliefs[arm], rival, room, now.delayed)
+        return Choice(arm, Limit(NEVER, lead) if now.delayed else Limit(lead, room))
 
     def learn(self, counts: Counts, now: Now, arm: int) -> None:
         _update(self.beliefs[arm], counts, arm)
@@ -97,7 +96,7 @@ class HighestIndex(NamedTuple):
         )
         return index(self.tables, self.rung.number, successes, results + waiting)
 
-    def lead(self, belief: Belief, rival: float, room: int) -> int:
+    def lead(self, belief: Belief, rival: float, room: int, delayed: bool) -> int:
         """The failures, or in batches the pulls, for which the arm is sure to be chosen.
 
         The search is by strides that double, and need not find the most.
@@ -105,7 +104,7 @@ class HighestIndex(NamedTuple):
         safe, stride = 0, max(self.rung.stride // 4, 1)
         while safe + 1 < room and stride:
             more = min(safe + stride, room - 1)
-            failures, pulls = (0, more) if self.in_batches else (more, 0)
+            failures, pulls = (0, more) if delayed else (more, 0)
             if self.index_after(belief, failures, pulls) > rival:
                 safe, stride = more, 2 * stride
             elif safe:
