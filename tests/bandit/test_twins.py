@@ -166,6 +166,8 @@ def test_the_gittins_leader_is_kept_no_longer_than_it_leads(batch):
 RECORDS = {
     "early": ([0, 1, 0, 0], [0, 0, 2, 0]),
     "close": ([30, 8, 2, 0], [20, 7, 3, 0]),
+    "alike": ([2, 0, 2, 0, 0, 2], [1, 0, 1, 3, 0, 1]),
+    "long": ([5200, 900, 30], [4800, 900, 45]),
     "low rates": ([9, 3, 0], [900, 400, 90]),
 }
 
@@ -177,13 +179,20 @@ def test_ids_has_the_regret_and_information_of_sampled_means(record):
     state["record"] |= {"successes": successes, "failures": failures}
     state["record"]["time"] = sum(successes + failures)
     (agent := twotarget.agent(state=state)).select()
-    scores = agent._player.scores
+    kinds, records = agent._player.kinds, list(zip(successes, failures, strict=True))
+    kind = [list(dict.fromkeys(records)).index(one) for one in records]
 
-    draws = np.random.default_rng(0).beta(*np.add(RECORDS[record], 1), (400_000, len(successes)))
+    draws = np.random.default_rng(0).beta(*np.add(RECORDS[record], 1), (2_000_000, len(successes)))
     best, means = draws.argmax(axis=1), draws.mean(axis=0)
     shifts = [(np.mean(best == a), draws[best == a].mean(axis=0) - means) for a in np.unique(best)]
-    assert scores.regret == pytest.approx(draws.max(axis=1).mean() - means, rel=0.03)
-    assert scores.information == pytest.approx(sum(p * x * x for p, x in shifts), rel=0.03)
+    assert kinds.regret[kind] == pytest.approx(draws.max(axis=1).mean() - means, rel=0.03)
+    assert kinds.information[kind] == pytest.approx(sum(p * x * x for p, x in shifts), rel=0.03)
+
+
+def test_ids_spreads_a_batch_evenly_over_arms_that_are_alike():
+    agent = twotarget.agent("ids", arms=5, seed=0)
+    pulls = np.bincount([agent.select() for _ in range(2000)], minlength=5)
+    assert stats.chisquare(pulls).pvalue > 1e-4
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -195,7 +204,7 @@ def test_ids_finds_the_mixture_of_least_ratio(seed):
         return np.dot(regret[pair], weights) ** 2 / np.dot(information[pair], weights)
 
     found = ids.Mixture()
-    ids._mix(ids.Scores(None, regret, information, None), 5, found)
+    ids._mix(regret, information, found)
     pairs = ([a, b] for a in range(5) for b in range(5))
     least = min(minimize_scalar(ratio, bounds=(0, 1), args=(pair,)).fun for pair in pairs)
     assert ratio(found.share, [found.first, found.second]) <= least * (1 + 1e-9)

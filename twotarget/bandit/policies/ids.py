@@ -2,10 +2,7 @@
 
 An arm's regret Δ is E[max θ] − E[θ]. Its information v is the variance, over which arm is the best,
 of E[θ] given that. The rule draws from the mixture of two arms with the least (mean Δ)²/(mean v).
-
-Both are integrals over x, the best arm's mean. With F for an arm's posterior distribution function
-and f for its density, arm a is the best and has the mean x with density (f_a/F_a)·ΠF. Any other arm
-then has the expected mean E[θ | θ < x].
+Arms with equal records have equal chances.
 """
 
 import math
@@ -17,6 +14,15 @@ from numpy.random import Generator
 
 from twotarget.arrays import Floats, Ints
 from twotarget.bandit.policies.declare import policy
+from twotarget.bandit.policies.ids_integrals import (
+    Grid,
+    Kinds,
+    Posteriors,
+    cells_for,
+    lay_out,
+    score,
+    tabulate,
+)
 from twotarget.bandit.rules.base import Memory, Work
 from twotarget.bandit.rules.player import NEW, Choice, Counts, Now, Player
 from twotarget.bandit.rules.pool import Pool
@@ -26,62 +32,17 @@ from twotarget.errors import InputError
 
 MAX_ARMS = 1000
 MAX_PRODUCTS = 1e12
-"""In a simulated run, which then takes about a minute. A pull needs K² for each cell."""
-
-NEGLIGIBLE = 1e-12
-"""A chance, of an arm's being the best or of the best mean's being so low."""
-
-
-def cells_for(results: int) -> int:
-    """Cells are even in arcsin √θ, where no posterior's standard deviation is below 1/(2√t)."""
-    cells = 64
-    while cells * cells < math.pi**2 * results:
-        cells *= 2
-    return cells
-
-
-class Grid(NamedTuple):
-    """By cell."""
-
-    means: Floats
-    log_success: Floats
-    log_failure: Floats
-    masses: Floats
-    """Room for one arm's posterior."""
-
-    all_below: Floats
-    """ΠF."""
-
-
-class Posteriors(NamedTuple):
-    """By cell, and then by arm."""
-
-    below: Floats
-    """F."""
-
-    hazard: Floats
-    """f/F."""
-
-    mean_below: Floats
-    """E[θ | θ < x]."""
-
-
-class Scores(NamedTuple):
-    """By arm."""
-
-    means: Floats
-    regret: Floats
-    information: Floats
-    given_best: Floats
-    """Room for the arms' expected means, given that one of them is the best."""
+"""In a simulated run, which then takes up to a minute. A pull needs up to K² for each cell."""
 
 
 @dataclass
 class Mixture:
+    """Of two kinds of arm."""
+
     first: int = 0
     second: int = 0
     share: float = 0
-    """The first arm's."""
+    """The first one's."""
 
     cells: int = 0
     stale: bool = True
@@ -92,88 +53,69 @@ class Mixture:
 class InformationDirected(NamedTuple):
     grid: Grid
     posteriors: Posteriors
-    scores: Scores
-    results: Ints
-    """By arm, as its posterior has them."""
+    successes: Ints
+    failures: Ints
+    """By arm, as its posterior has them. Those of untried arms are 0."""
 
+    kinds: Kinds
     mixture: Mixture
 
     def start(self, counts: Counts, now: Now) -> None:
-        grid, cells = self.grid, cells_for(now.results)
-        self.mixture.cells = cells
-        for cell in range(cells):
-            x = math.sin(math.pi / 2 * (cell + 0.5) / cells) ** 2
-            grid.means[cell] = x
-            grid.log_success[cell], grid.log_failure[cell] = math.log(x), math.log1p(-x)
-        for arm in range(len(self.results)):
+        self.mixture.cells = cells_for(now.results)
+        lay_out(self.grid, self.mixture.cells)
+        for arm in range(len(self.successes)):
             tried = arm < now.tried
             self.set_posterior(arm, tried * counts.successes[arm], tried * counts.failures[arm])
 
     def choose(self, counts: Counts, now: Now, rng: Generator) -> Choice:
-        mixture = self.mixture
+        mixture, kinds = self.mixture, self.kinds
         if mixture.cells != cells_for(now.results):
             self.start(counts, now)
         if mixture.stale:
-            _score(self.grid, self.posteriors, self.scores, mixture.cells)
-            _mix(self.scores, min(now.tried + 1, len(self.results)), mixture)
-        arm = mixture.first if rng.random() < mixture.share else mixture.second
-        mixture.stale |= arm >= now.tried  # The next untried arm has not been weighed.
+            count = self.sort_into_kinds()
+            score(self.grid, mixture.cells, self.posteriors, kinds, count)
+            _mix(kinds.regret[:count], kinds.information[:count], mixture)
+        kind = mixture.first if rng.random() < mixture.share else mixture.second
+        arm = kinds.example[kind]
+        for _ in range(int(rng.random() * kinds.arms[kind])):
+            arm += 1
+            while not self.are_alike(arm, kinds.example[kind]):
+                arm += 1
         return Choice(arm if arm < now.tried else NEW, None)
 
     def learn(self, counts: Counts, now: Now, arm: int) -> None:
-        if counts.successes[arm] + counts.failures[arm] != self.results[arm]:
-            self.set_posterior(arm, counts.successes[arm], counts.failures[arm])
+        successes, failures = counts.successes[arm], counts.failures[arm]
+        if successes != self.successes[arm] or failures != self.failures[arm]:
+            self.set_posterior(arm, successes, failures)
 
     def set_posterior(self, arm: int, successes: int, failures: int) -> None:
-        self.results[arm], self.mixture.stale = successes + failures, True
-        self.scores.means[arm] = _tabulate(
-            self.grid, self.mixture.cells, successes + 0.5, failures + 0.5, self.posteriors, arm
-        )
+        self.successes[arm], self.failures[arm], self.mixture.stale = successes, failures, True
+        a, b = successes + 0.5, failures + 0.5  # The flat prior, in terms of the cells' angle.
+        tabulate(self.grid, self.mixture.cells, a, b, self.posteriors, arm)
+
+    def sort_into_kinds(self) -> int:
+        """Gives how many there are."""
+        kinds, count = self.kinds, 0
+        for arm in range(len(self.successes)):
+            kind = count - 1
+            while kind >= 0 and not self.are_alike(arm, kinds.example[kind]):
+                kind -= 1
+            if kind >= 0:
+                kinds.arms[kind] += 1
+            else:
+                kinds.example[count], kinds.arms[count] = arm, 1
+                count += 1
+        return count
+
+    def are_alike(self, one: int, other: int) -> bool:
+        successes, failures = self.successes, self.failures
+        return failures[one] == failures[other] and successes[one] == successes[other]
 
 
-def _tabulate(grid: Grid, cells: int, a: float, b: float, into: Posteriors, arm: int) -> float:
-    """Gives the mean. A cell's mass goes as x^a (1 − x)^b, with half of it below the middle."""
-    peak, total = a * math.log(a / (a + b)) + b * math.log(b / (a + b)), 0.0
-    for cell in range(cells):
-        log_mass = a * grid.log_success[cell] + b * grid.log_failure[cell] - peak
-        grid.masses[cell] = math.exp(max(log_mass, -600.0))  # So that F is never 0.
-        total += grid.masses[cell]
-    below = moment = 0.0
-    for cell in range(cells):
-        half = grid.masses[cell] / total / 2
-        below, moment = below + half, moment + half * grid.means[cell]
-        into.below[cell, arm], into.hazard[cell, arm] = below, 2 * half / below
-        into.mean_below[cell, arm] = moment / below
-        below, moment = below + half, moment + half * grid.means[cell]
-    return moment
-
-
-def _score(grid: Grid, posteriors: Posteriors, scores: Scores, cells: int) -> None:
-    """Each arm's Δ and v."""
-    arms, lowest = len(scores.means), cells
-    while lowest and (lowest == cells or grid.all_below[lowest] > NEGLIGIBLE):
-        lowest -= 1
-        grid.all_below[lowest] = posteriors.below[lowest].prod()
-    scores.regret[:] = scores.information[:] = 0
-    for best in range(arms):
-        scores.given_best[:] = chance = best_mean = 0.0
-        for cell in range(lowest, cells):
-            density = posteriors.hazard[cell, best] * grid.all_below[cell]
-            if density > NEGLIGIBLE / cells:
-                chance, best_mean = chance + density, best_mean + density * grid.means[cell]
-                for arm in range(arms):
-                    scores.given_best[arm] += density * posteriors.mean_below[cell, arm]
-        scores.given_best[best] = best_mean
-        for arm in range(arms if chance else 0):
-            scores.regret[arm] += best_mean - scores.given_best[arm]
-            shift = scores.given_best[arm] / chance - scores.means[arm]
-            scores.information[arm] += chance * shift * shift
-
-
-def _mix(scores: Scores, arms: int, mixture: Mixture) -> None:
-    """The best mixture of the first so many arms. Untried arms are alike, so one of them serves."""
-    regret, information, least = scores.regret, scores.information, np.inf
-    for first in range(arms):
+def _mix(regret: Floats, information: Floats, mixture: Mixture) -> None:
+    """Find the mixture of least ratio."""
+    least = np.inf
+    for first in range(len(regret)):
         for second in range(first + 1):
             more_regret = regret[first] - regret[second]
             more_information = information[first] - information[second]
@@ -194,13 +136,13 @@ class Ids(Pool):
 
     def player(self, arms: int, pulls: int, memory: Memory) -> Player:
         cells = cells_for(pulls)
-        grid, posteriors = Grid(*np.zeros((5, cells))), Posteriors(*np.zeros((3, cells, arms)))
-        scores = Scores(*np.zeros((4, arms)))
-        return InformationDirected(grid, posteriors, scores, np.zeros(arms, np.int64), Mixture())
+        grid, posteriors = Grid.of(cells), Posteriors.of(arms, cells)
+        successes, failures = np.zeros((2, arms), np.int64)
+        return InformationDirected(grid, posteriors, successes, failures, Kinds.of(arms), Mixture())
 
     def work(self, world: World, horizon: int) -> Work:
+        nanoseconds = (1000 + 6 * self.arms * cells_for(horizon) ** 0.5) / world.batch + 10
         per_cell = (self.arms + 10) ** 2
-        nanoseconds = 0.06 * per_cell * cells_for(horizon) / world.batch + 10
         longest = 10 ** int(math.log10(MAX_PRODUCTS / per_cell / math.pi) / 1.5)
         return Work(horizon, nanoseconds, longest)
 
