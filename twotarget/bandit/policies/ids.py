@@ -5,7 +5,6 @@ of E[θ] given that. The rule draws from the mixture of two arms with the least 
 Arms with equal records have equal chances.
 """
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,8 +30,9 @@ from twotarget.compiled import with_methods
 from twotarget.errors import InputError
 
 MAX_ARMS = 1000
-MAX_PRODUCTS = 1e12
-"""In a simulated run, which then takes up to a minute. A pull needs up to K² for each cell."""
+
+MAX_HORIZONS = {40: 10**6, 320: 10**5, MAX_ARMS: 10**4}
+"""For pools of up to so many arms. A simulated run then takes a minute or two at most (timed)."""
 
 
 @dataclass
@@ -142,8 +142,7 @@ class Ids(Pool):
 
     def work(self, world: World, horizon: int) -> Work:
         nanoseconds = (1000 + 6 * self.arms * cells_for(horizon) ** 0.5) / world.batch + 10
-        per_cell = (self.arms + 10) ** 2
-        longest = 10 ** int(math.log10(MAX_PRODUCTS / per_cell / math.pi) / 1.5)
+        longest = max(limit for arms, limit in MAX_HORIZONS.items() if self.arms <= arms)
         return Work(horizon, nanoseconds, longest)
 
 
