@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -24,6 +25,9 @@ from twotarget.bandit.simulate.sampling import Jump, failures_by
 from twotarget.bandit.simulate.scan import Scanning
 from twotarget.bandit.simulate.streams import begin_stream, streams
 from twotarget.bandit.world import World
+from twotarget.compiled import compiled
+from twotarget.compiled.draws import beta as draw_beta
+from twotarget.compiled.draws import binomial
 
 PLAIN = {"ucb": baselines.ucb, "ucb-f": baselines.ucb_f}
 POOLS = {
@@ -52,6 +56,22 @@ def test_each_run_starts_its_own_stream_whatever_came_before():
     state = many.rng.bit_generator.state
     assert state["state"]["state"].tolist() == many.seeds[2].tolist()
     assert not state["has_uint32"]
+
+
+@pytest.mark.parametrize("bits", [np.random.PCG64, np.random.SFC64])
+def test_a_kernels_draws_are_numpys(bits):
+    ours, theirs = np.random.Generator(bits(3)), np.random.Generator(bits(3))
+    for chance, pulls in product([0, 1e-9, 0.3, 0.5, 0.99, 1], [0, 1, 40, 10**4, 10**12]):
+        a, b = 1e-6 + chance, 0.5 + pulls
+        assert both_draws(ours, chance, pulls, a, b) == (
+            theirs.binomial(pulls, chance),
+            theirs.beta(a, b),
+        )
+
+
+@compiled
+def both_draws(rng, chance, pulls, a, b):
+    return binomial(rng, chance, pulls), draw_beta(rng, a, b)
 
 
 @pytest.mark.parametrize("name", PLAIN)

@@ -17,6 +17,7 @@ lazy from numba import types
 lazy from numba.core import event
 lazy from numba.extending import overload_method, register_jitable
 
+from twotarget.compiled import draws
 lazy from twotarget.compiled.disk import keep_on_disk
 lazy from twotarget.compiled.parts import CollectorPause, InlinedPartCompiler, PartCompiler
 
@@ -34,6 +35,7 @@ def compiled[Function: Callable[..., Any]](kernel: Function, makes_arrays: bool 
 
     @cache
     def dispatcher() -> Callable[..., Any]:
+        draws.link()
         _register([kernel])
         _pause_the_collector_in_numba()
         # Without the GIL, the main thread can answer Ctrl-C while a kernel runs.
@@ -88,7 +90,7 @@ def _pause_the_collector_in_numba() -> None:
 
 def _register(functions: Iterable[Any]) -> None:
     """Let numba compile these functions, and those that they call, wherever it meets them."""
-    for function in _reachable(functions, set()) - _registered:
+    for function in _reachable(functions, set()) - _registered - draws.IN_C:
         fast = {"fastmath": True} if function in _vectorised else {}
         register_jitable(**_options(inline=function in _inlined), **fast)(function)
         _registered.add(function)

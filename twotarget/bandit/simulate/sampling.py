@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from twotarget.bandit.reservoirs.base import Urn
 from twotarget.compiled import inlined
+from twotarget.compiled.draws import beta, binomial
 
 FEW = 10
 """Up to this many of the rarer result, drawing each is quicker than the order statistic (timed)."""
@@ -39,7 +40,7 @@ def new_arm(rng: Generator, urn: Urn) -> float:
         return urn.failure[low]
     if urn.b == 1:
         return rng.random() if urn.a == 1 else -math.expm1(-rng.standard_exponential() / urn.a)
-    return rng.beta(urn.b, urn.a)
+    return beta(rng, urn.b, urn.a)
 
 
 @inlined
@@ -77,11 +78,11 @@ def _streak(rng: Generator, chance: float, most: int) -> int:
 
 def _by_order_statistic(rng: Generator, chance: float, failures: int, pulls: int) -> Jump:
     """Draw the failures in all the pulls. If they are enough, place the last that is allowed."""
-    total = rng.binomial(pulls, chance)
+    total = binomial(rng, chance, pulls)
     if total < failures:
         return Jump(pulls, total, pulls, total)
-    place = rng.beta(1.0 * failures, total - failures + 1.0)
-    played = failures + rng.binomial(pulls - total, place)
+    place = beta(rng, 1.0 * failures, total - failures + 1.0)
+    played = failures + binomial(rng, place, pulls - total)
     return Jump(played, failures, played - 1, failures - 1)
 
 
