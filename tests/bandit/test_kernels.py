@@ -10,7 +10,7 @@ from scipy import stats
 from scipy.special import betaln
 
 from benchmarks import baselines
-from tests.support import assert_same_mean, by_engine
+from tests.support import assert_same_mean, by_engine, rule_of
 from twotarget.bandit.policies import POLICIES
 from twotarget.bandit.policies import thompson_thinning as thinning
 from twotarget.bandit.policies.thompson import Thompson
@@ -19,7 +19,7 @@ from twotarget.bandit.rules.greedy import Greedy
 from twotarget.bandit.rules.player import NEVER
 from twotarget.bandit.rules.users_class import UsersClass
 from twotarget.bandit.simulate.greedy_start import FromFirstSuccess
-from twotarget.bandit.simulate.looping import InLoop
+from twotarget.bandit.simulate.looping import FIRST_ROOM, InLoop
 from twotarget.bandit.simulate.run import FAILURES, Log
 from twotarget.bandit.simulate.sampling import Jump, failures_by
 from twotarget.bandit.simulate.scan import Scanning
@@ -219,3 +219,12 @@ def test_streak_kernels_give_the_same_law(name, plain, reservoir):
     [theirs] = by_engine(UsersClass(plain, {"horizon": horizon}, {}, False), world, [horizon], 1500)
     for one, other in zip(ours, theirs, strict=True):
         assert_same_mean(one, other)
+
+
+@pytest.mark.parametrize("policy", ["empirical-gittins", "empirical-cbt"])
+def test_runs_do_not_depend_on_the_room_that_earlier_ones_needed(policy):
+    world = World(beta(1, 4))
+    engine = InLoop(rule_of(policy, 20_000, world), world, (1, 1), shared=False)
+    first = engine.sample([20_000], np.random.default_rng(0), 5)
+    assert engine.rooms[20_000] > FIRST_ROOM
+    assert (engine.sample([20_000], np.random.default_rng(0), 5) == first).all()

@@ -1,5 +1,7 @@
 """The engine that hands a rule's player, and blocks of runs, to the compiled loop."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.random import Generator
 
@@ -37,6 +39,11 @@ class InLoop(Engine[Rule]):
         """Whether the rule may ask for more arms than there are."""
         return bool(self.world.supply) and not isinstance(self.rule, Pool)
 
+    @cached_property
+    def rooms(self) -> dict[int, int]:
+        """By horizon, the room for arms that runs have needed so far. No result depends on it."""
+        return {}
+
     def effort(self, horizon: int) -> Effort:
         work, drawn = self.rule.work(self.world, horizon), self.world.supply or self.reach or 0
         steps = work.steps
@@ -64,12 +71,14 @@ class InLoop(Engine[Rule]):
 
     def play_drawn(self, drawn: Floats, floors: Floats, streams: Streams, log: Log) -> None:
         """Fill in the log. A run that needs more room for arms starts again, on the same stream."""
-        done, room = 0, self.reach or FIRST_ROOM
+        horizon = int(log.horizons[-2])
+        done, room = 0, self.reach or self.rooms.get(horizon, FIRST_ROOM)
         while done < len(drawn):
+            self.rooms[horizon] = room
             rest = streams._replace(seeds=streams.seeds[done:])
             runs = new_runs(floors[done:], rest)
             block = Block(runs, drawn[done:], rest, log._replace(totals=log.totals[done:]))
-            player = packed(self.player(room, int(log.horizons[-2])))
+            player = packed(self.player(room, horizon))
             try:
                 done += self.kernel(player, self.setting(log.horizons), block, room)
             except (RunError, ArithmeticError, LookupError, ValueError) as error:  # A user's rule.
