@@ -10,7 +10,7 @@ figure1: .venv/installed
 	$(TWOTARGET) run configs/figure1.yaml
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 2 --dist worksteal
+	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
