@@ -34,8 +34,6 @@ class Rejects(NamedTuple):
     pulls: Floats
     failures: Floats
     regret: Floats
-    last_gap: Floats
-    """The expected gap of the last arm, for the runs whose time it used up."""
 
 
 class Screen:
@@ -55,9 +53,8 @@ class Screen:
             # These are all indexed by an arm's life.
             lives = np.arange(len(dropped))
             self._law = dropped / rejected
-            self._gaps = lost / np.maximum(dropped, 1e-300)
             self._failures = tests.failures[np.searchsorted(tests.deadlines, lives)]
-            self._regrets = lives * self._gaps
+            self._regrets = lives * (lost / np.maximum(dropped, 1e-300))
             self._mean_life = float((lives * self._law).sum())
             self._tabulate()
 
@@ -114,8 +111,7 @@ class Screen:
             np.add.reduceat(table.take(lives, mode="wrap"), bounds)[:-1:step]
             for table in (self._failures, self._regrets)
         )
-        last_gap = self._gaps[lives[ends - 1]] * (pulls >= room)
-        return np.array([ends - starts, pulls, failures, regret, last_gap])
+        return np.array([ends - starts, pulls, failures, regret])
 
     def _lives(self, rng: Generator, size: int) -> Ints:
         buckets = rng.bit_generator.random_raw(size // 4 + 1).view(np.uint16)[:size] >> 2
@@ -166,8 +162,7 @@ class Screen:
                 counts = earlier
             else:
                 taken, counts = taken + earlier, counts - earlier
-        sums = [((taken + counts) * column).sum() for column in (1, *self._columns(lives))]
-        return [*sums, self._gaps[lives[counts.argmax()]]]
+        return [((taken + counts) * column).sum() for column in (1, *self._columns(lives))]
 
 
 def screen(schedule: Schedule, reservoir: Reservoir, length: int) -> Screen:
