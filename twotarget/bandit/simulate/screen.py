@@ -1,7 +1,9 @@
 """Skip the arms that fail an early test, which are nearly all of them.
 
-Such an arm's mean is never needed. Its life is drawn from the law that the exact engine gives, and
-its regret is the expectation given its record. A mean is drawn only for an arm that gets through.
+The screen is a schedule's first few tests, and a reject is an arm that one of them drops. Its
+mean is never needed. Its life, which is its number of pulls, is drawn from the law that the exact
+engine gives. That fixes its record, and its regret is the expectation given that record. A mean is
+drawn only for an arm that gets through.
 """
 
 import math
@@ -17,7 +19,9 @@ from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.schedule import Schedule
 
 BUCKETS = 2**14
-BATCH = 2**16
+"""The unit interval is cut into so many, so that most lives are read from a table."""
+
+CHUNK = 2**16
 """Arms drawn at a time, so that they fit the processor's cache."""
 
 MANY = 2048
@@ -25,6 +29,9 @@ MANY = 2048
 
 A tenth as many are too, if they are sure to fit.
 """
+
+MOST_CELLS = 2**19
+"""In one table of counts by run and life, to bound the memory."""
 
 
 class Rejects(NamedTuple):
@@ -49,6 +56,7 @@ class Screen:
         dropped, lost = lifetime.drops(tests, reservoir)
         self._rate = math.inf
         if (rejected := dropped.sum()) > 1e-100:
+            # The rejects before a pass are geometric: the floor of an exponential with this rate.
             self._rate = max(math.log1p(self._passing[-1] / rejected), 1e-200)
             # These are all indexed by an arm's life.
             lives = np.arange(len(dropped))
@@ -73,16 +81,17 @@ class Screen:
 
     def reject(self, rng: Generator, room: Floats) -> Rejects:
         """Try arms until the next will pass, or the last has ended at or after pull `room`."""
-        waiting = np.floor(rng.standard_exponential(len(room)) / self._rate)
+        before_a_pass = np.floor(rng.standard_exponential(len(room)) / self._rate)
         totals = np.zeros((len(Rejects._fields), len(room)))
         rejects = Rejects(*totals)
-        while len(runs := np.flatnonzero((rejects.arms < waiting) & (rejects.pulls < room))):
+        while len(runs := np.flatnonzero((rejects.arms < before_a_pass) & (rejects.pulls < room))):
             left = (room - rejects.pulls)[runs]
             # Overrunning the room wastes a few single arms, but makes many costly to sort out.
-            fit = left / self._mean_life
-            most = np.where(fit > 2 * MANY, 0.8 * fit, np.minimum(1.2 * fit + 8, MANY))
-            counts = np.minimum((waiting - rejects.arms)[runs], most).astype(np.intp)
-            bulk = counts > np.where(4 * counts < fit, MANY // 10, MANY)
+            would_fit = left / self._mean_life
+            few = np.minimum(1.2 * would_fit + 8, MANY)
+            most = np.where(would_fit > 2 * MANY, 0.8 * would_fit, few)
+            counts = np.minimum((before_a_pass - rejects.arms)[runs], most).astype(np.intp)
+            bulk = counts > np.where(4 * counts < would_fit, MANY // 10, MANY)
             for part, draw in ((~bulk, self._singly), (bulk, self._by_counts)):
                 if part.any():
                     totals[:, runs[part]] += draw(rng, counts[part], left[part])
@@ -91,31 +100,27 @@ class Screen:
     def _singly(self, rng: Generator, counts: Ints, room: Floats) -> Floats:
         """So many arms for each run, or fewer if they use up its room. Rows are as in `Rejects`."""
         ends = np.cumsum(counts)
-        if ends[-1] > BATCH + MANY:
-            cuts = np.searchsorted(ends, np.arange(BATCH, ends[-1] - MANY, BATCH))
+        if ends[-1] > CHUNK + MANY:
+            cuts = np.searchsorted(ends, np.arange(CHUNK, ends[-1] - MANY, CHUNK))
             parts = zip(np.split(counts, cuts), np.split(room, cuts), strict=True)
             return np.hstack([self._singly(rng, *part) for part in parts])
+
+        # One run's arms follow another's. A spare life lets the last run's end be a subscript.
         lives, starts = self._lives(rng, int(ends[-1]) + 1), ends - counts
-        pulls = np.add.reduceat(lives[:-1], starts)
-        bounds, step = np.append(starts, ends[-1]), 1
+        pulls = _sums(lives, starts, ends)
         if (pulls >= room).any():
             clock = np.cumsum(lives)
             began = clock[starts] - lives[starts]
             ends = np.minimum(np.searchsorted(clock, began + room.astype(np.intp)) + 1, ends)
-            pulls, bounds, step = (
-                clock[ends - 1] - began,
-                np.column_stack([starts, ends]).ravel(),
-                2,
-            )
-        failures, regret = (
-            np.add.reduceat(table.take(lives, mode="wrap"), bounds)[:-1:step]
-            for table in (self._failures, self._regrets)
-        )
+            pulls = clock[ends - 1] - began
+        failures = _sums(self._failures.take(lives, mode="wrap"), starts, ends)
+        regret = _sums(self._regrets.take(lives, mode="wrap"), starts, ends)
         return np.array([ends - starts, pulls, failures, regret])
 
     def _lives(self, rng: Generator, size: int) -> Ints:
+        """A bucket takes 14 bits, so one draw of 64 serves four arms."""
         buckets = rng.bit_generator.random_raw(size // 4 + 1).view(np.uint16)[:size] >> 2
-        lives = self._table.take(buckets, mode="wrap")
+        lives = self._table.take(buckets, mode="wrap")  # That mode skips the check of bounds.
         unsure = np.flatnonzero(lives == 0)
         lives[unsure] = self._life_at(buckets[unsure] + rng.random(len(unsure)))
         return lives
@@ -125,44 +130,55 @@ class Screen:
 
     def _by_counts(self, rng: Generator, counts: Ints, room: Floats) -> Floats:
         """As `_singly`. The short lives are counted, and only the few long ones are drawn."""
-        heads = np.minimum(2 ** np.arange(1, 21), len(self._law))
-        beyond = 1 - self._cumulative[heads - 1] / BUCKETS
-        cheapest = np.argmin(heads + 2 * counts.mean() * beyond)
-        head, long_share = heads[cheapest], beyond[cheapest]
-        if len(counts) * head > 2**19 and len(counts) > 1:
+        limits = np.minimum(2 ** np.arange(1, 21), len(self._law))
+        long_shares = 1 - self._cumulative[limits - 1] / BUCKETS
+        # Drawing a long life costs about as much as counting two short ones.
+        cheapest = np.argmin(limits + 2 * counts.mean() * long_shares)
+        short, long_share = np.arange(limits[cheapest]), long_shares[cheapest]
+        if len(counts) * len(short) > MOST_CELLS and len(counts) > 1:
             halves = zip(np.array_split(counts, 2), np.array_split(room, 2), strict=True)
             return np.hstack([self._by_counts(rng, *half) for half in halves])
 
-        # No life is 0, so that place counts the long ones.
-        short = rng.multinomial(counts, np.append(long_share, self._law[1:head]))
-        owners = np.repeat(np.arange(len(counts)), short[:, 0])
+        # No life is 0, so that place can count the long ones.
+        by_life = rng.multinomial(counts, np.append(long_share, self._law[1 : len(short)]))
+        owners = np.repeat(np.arange(len(counts)), by_life[:, 0])
+        by_life[:, 0] = 0
         long = self._life_at(BUCKETS * (1 - long_share * rng.random(len(owners))))
-        short[:, 0] = 0
-        totals = np.zeros((len(Rejects._fields), len(counts)))
-        totals[0] = counts
-        columns = zip(self._columns(np.arange(head)), self._columns(long), strict=True)
-        for row, (of_short, of_long) in enumerate(columns, 1):
-            totals[row] = np.einsum("ij,j->i", short, of_short)
-            totals[row] += np.bincount(owners, np.asarray(of_long, float), len(counts))
-        for run in np.flatnonzero(totals[1] >= room):
+        pulls, failures, regret = (
+            np.einsum("ij,j->i", by_life, of_short)
+            + np.bincount(owners, np.asarray(of_long, float), len(counts))
+            for of_short, of_long in zip(self._costs(short), self._costs(long), strict=True)
+        )
+        totals = np.array([counts, pulls, failures, regret])
+        for run in np.flatnonzero(pulls >= room):
             own = long[owners == run]
-            lives = np.append(np.arange(head), own)
-            totals[:, run] = self._first(rng, lives, np.append(short[run], own > 0), room[run])
+            lives, arms = np.append(short, own), np.append(by_life[run], np.ones_like(own))
+            totals[:, run] = self._until_full(rng, lives, arms, room[run])
         return totals
 
-    def _columns(self, lives: Ints) -> tuple[Ints, Ints, Floats]:
+    def _costs(self, lives: Ints) -> tuple[Ints, Ints, Floats]:
+        """The pulls, failures and regret of an arm with each of these lives."""
         return lives, self._failures[lives], self._regrets[lives]
 
-    def _first(self, rng: Generator, lives: Ints, counts: Ints, room: float) -> list[float]:
-        """Of these arms in random order, those that use up the room, found by halving."""
-        taken = np.zeros_like(counts)
-        while counts.sum() > 1:
-            earlier = rng.binomial(counts, 0.5)
+    def _until_full(self, rng: Generator, lives: Ints, arms: Ints, room: float) -> list[float]:
+        """Put so many arms of each life in random order, and total those that use up the room.
+
+        The order is never drawn in full. The arms are split at random into an earlier and a later
+        half, and then so is the half in which the room runs out.
+        """
+        taken = np.zeros_like(arms)
+        while arms.sum() > 1:
+            earlier = rng.binomial(arms, 0.5)
             if ((taken + earlier) * lives).sum() >= room:
-                counts = earlier
+                arms = earlier
             else:
-                taken, counts = taken + earlier, counts - earlier
-        return [((taken + counts) * column).sum() for column in (1, *self._columns(lives))]
+                taken, arms = taken + earlier, arms - earlier
+        return [((taken + arms) * cost).sum() for cost in (1, *self._costs(lives))]
+
+
+def _sums(values: Ints | Floats, starts: Ints, ends: Ints) -> Floats:
+    """Of each stretch from a start to its end. None is empty, or reaches the last value."""
+    return np.add.reduceat(values, np.column_stack([starts, ends]).ravel())[::2]
 
 
 def screen(schedule: Schedule, reservoir: Reservoir, length: int) -> Screen:

@@ -58,21 +58,22 @@ class Screening(Engine[Schedule]):
         left = np.full(size, float(horizon))
         # The horizon never falls within a screen, since shorter ones take over as it nears.
         while left.any():
-            first = screen(schedule, self.world.reservoir, length)
-            least = max(first.length, 1)
-            while len(runs := np.flatnonzero(left >= least)):
-                rejects = first.reject(rng, left[runs] - least + 1)
+            early = screen(schedule, self.world.reservoir, length)
+            needed = max(early.length, 1)
+            while len(runs := np.flatnonzero(left >= needed)):
+                rejects = early.reject(rng, left[runs] - needed + 1)
                 totals[:, runs] += rejects.regret, rejects.arms, rejects.failures
                 left[runs] -= rejects.pulls
-                runs = runs[left[runs] >= least]
-                chance, failures = first.survivors(rng, len(runs))
-                pulls = np.full(len(runs), float(first.length))
+
+                runs = runs[left[runs] >= needed]  # These have come to an arm that passes.
+                chance, failures = early.survivors(rng, len(runs))
+                pulls = np.full(len(runs), float(early.length))
                 _finish(schedule, rng, chance, pulls, failures, left[runs])
                 regret[runs] += pulls * (chance - floor)
                 arms[runs] += 1
                 lost[runs] += failures
                 left[runs] -= pulls
-            length = first.length // 16
+            length = early.length // 16
         return Played(totals.T[:, None], np.full(size, floor), np.full(size, floor))
 
 
@@ -84,7 +85,7 @@ def _finish(
     failures: Floats,
     most: Floats,
 ) -> None:
-    """Play each arm on, until it is dropped or has had `most` pulls."""
+    """Play each arm on, until it is dropped or has had `most` pulls. Its counts grow in place."""
     if len(schedule) > SHORT:
         tests = packed(schedule.tests_for(Visit(), 0, 0))
         return _one_by_one(tests, rng, chance, pulls, failures, most)
