@@ -1,27 +1,31 @@
 """The two policies, round by round.
 
 Every array's last axis is the run, and every innermost loop is over runs, so that a round's
-arithmetic is done for many runs at once in vector instructions.
+arithmetic is done for many runs at once in vector instructions. `scratch` is room for one
+number a run.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from twotarget.arrays import Floats, Ints
 from twotarget.compiled import compiled, inlined
+from twotarget.compiled.elementary import exp
 from twotarget.games.opponents import Opponent
 from twotarget.games.policies import Watch, Weights
 
+LEAST_POWER = -100.0
+"""A weight is at least e to this power, so that the chain of local games never falls apart."""
 
-@inlined
-def _exp(x: float) -> float:
-    """e^max(x, −100) for x ≤ 0, to 1e-12. Unlike the C library's, this one vectorises."""
-    y = max(x, -100.0) / 1024
-    power = 1 / 720 + y * (1 / 5040 + y * (1 / 40320))
-    power = 1 + y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y * (1 / 120 + y * power)))))
-    for _ in range(10):
-        power *= power
-    return power
+
+class Round(NamedTuple):
+    """By run. They are unsigned, which spares the compiler a check for negative subscripts."""
+
+    actions: NDArray[np.uint64]
+    outcomes: NDArray[np.uint64]
 
 
 @inlined
@@ -35,7 +39,7 @@ def _softmin(scores: Floats, rate: float, out: Floats, scratch: Floats) -> None:
             scratch[r] = min(scratch[r], scores[a, r])
     for a in range(len(scores)):
         for r in runs:
-            out[a, r] = _exp(rate * (scratch[r] - scores[a, r]))
+            out[a, r] = exp(max(rate * (scratch[r] - scores[a, r]), LEAST_POWER))
     _normalise(out, len(scores), scratch)
 
 
@@ -93,16 +97,16 @@ def redistribute(p: Floats, parents: Ints, alphas: Floats, q: Floats) -> None:
         a, b, alpha = parents[e, 0], parents[e, 1], alphas[e]
         per_a, per_b = 1 / max(alpha, 1e-300), 1 / max(1 - alpha, 1e-300)
         for r in runs:
-            moved = min(p[a, r] * per_a + (alpha == 0), p[b, r] * per_b + (alpha == 1)) / (
-                2 * len(q)
-            )
+            # An end that gives nothing sets no limit, even if its own chance is 0.
+            most = min(p[a, r] * per_a + (alpha == 0), p[b, r] * per_b + (alpha == 1))
+            moved = most / (2 * len(q))
             q[len(p) + e, r] = moved
             q[a, r] -= alpha * moved
             q[b, r] -= (1 - alpha) * moved
 
 
 @inlined
-def _choose(rng: Generator, chances: Floats, chosen: Ints, scratch: Floats) -> None:
+def _choose(rng: Generator, chances: Floats, chosen: NDArray[np.uint64], scratch: Floats) -> None:
     runs = range(len(scratch))
     for r in runs:
         scratch[r], chosen[r] = rng.random(), 0
@@ -114,14 +118,13 @@ def _choose(rng: Generator, chances: Floats, chosen: Ints, scratch: Floats) -> N
 
 @inlined
 def _play_round(
-    rng: Generator, t: int, chances: Floats, opponent: Opponent, played: Ints, scratch: Floats
+    rng: Generator, t: int, chances: Floats, opponent: Opponent, played: Round, scratch: Floats
 ) -> None:
-    """Draw each run's action into `played[0]`, and its outcome into `played[1]`."""
-    _choose(rng, chances, played[0], scratch)
+    _choose(rng, chances, played.actions, scratch)
     if len(opponent.sequence):
-        played[1] = opponent.sequence[t]
+        played.outcomes[:] = opponent.sequence[t]
     else:
-        _choose(rng, opponent.probabilities, played[1], scratch)
+        _choose(rng, opponent.probabilities, played.outcomes, scratch)
 
 
 @compiled
@@ -147,7 +150,7 @@ def neighbourhood_watch(
         scores[j, a] = 0
     moves, p = np.empty((pareto, pareto, size)), np.empty((pareto, size))
     chances, inverse = np.empty((kept, size)), np.empty((kept, size))
-    played, scratch = np.empty((2, size), np.uint64), np.empty(size)
+    played, scratch = Round(np.empty(size, np.uint64), np.empty(size, np.uint64)), np.empty(size)
     for t in range(horizon):
         for j in range(pareto):
             _softmin(scores[j], watch.rate, moves[j], scratch)
@@ -162,12 +165,12 @@ def neighbourhood_watch(
                 inverse[c, r] = 1 / chances[c, r]
         _play_round(rng, t, chances, opponent, played, scratch)
         for r in runs:
-            tally[played[0, r], played[1, r], r] += 1
+            tally[played.actions[r], played.outcomes[r], r] += 1
         for edge in range(len(watch.edges)):
             j, a = watch.edges[edge, 0], watch.edges[edge, 1]
             for r in runs:
-                action = played[0, r]
-                scratch[r] = watch.estimators[edge, action, played[1, r]] * inverse[action, r]
+                action = played.actions[r]
+                scratch[r] = watch.estimators[edge, action, played.outcomes[r]] * inverse[action, r]
             for b in range(kept):
                 if watch.between[edge, b]:
                     for r in runs:
@@ -191,7 +194,7 @@ def exponential_weights(
     size = tally.shape[-1]
     pareto, actions, runs = len(weights.estimators), len(weights.actions), range(size)
     scores, chances = np.zeros((pareto, size)), np.full((actions, size), weights.gamma / actions)
-    played, scratch = np.empty((2, size), np.uint64), np.empty(size)
+    played, scratch = Round(np.empty(size, np.uint64), np.empty(size, np.uint64)), np.empty(size)
     for t in range(horizon):
         _softmin(scores, weights.rate, chances, scratch)
         for a in range(pareto):
@@ -199,8 +202,10 @@ def exponential_weights(
                 chances[a, r] = (1 - weights.gamma) * chances[a, r] + weights.gamma / actions
         _play_round(rng, t, chances, opponent, played, scratch)
         for r in runs:
-            tally[played[0, r], played[1, r], r] += 1
-            scratch[r] = 1 / chances[played[0, r], r]
+            tally[played.actions[r], played.outcomes[r], r] += 1
+            scratch[r] = 1 / chances[played.actions[r], r]
         for a in range(1, pareto):  # The first is the reference, whose score stays 0.
             for r in runs:
-                scores[a, r] += weights.estimators[a, played[0, r], played[1, r]] * scratch[r]
+                scores[a, r] += (
+                    weights.estimators[a, played.actions[r], played.outcomes[r]] * scratch[r]
+                )
