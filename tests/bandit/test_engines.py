@@ -97,7 +97,7 @@ def test_rejected_arms_can_be_counted_rather_than_drawn(tests, reservoir, monkey
 @given(st.lists(st.integers(0, 12), min_size=1, max_size=8), shapes, shapes)
 def test_the_two_exact_routes_agree(steps, a, b):
     schedule, reservoir = Schedule(np.cumsum(steps) // 2), beta(a + 1, b)
-    settled = Exact(schedule, reservoir, 100_000).by_trials
+    settled = Exact(schedule, reservoir, 100_000).by_attempts
     assert settled == pytest.approx(Exact(schedule, reservoir, 100_000).by_renewal(), rel=1e-9)
 
 
@@ -107,7 +107,7 @@ def test_the_two_exact_routes_agree(steps, a, b):
 def test_the_routes_agree_at_the_renewal_limit(reservoir):
     horizon = MAX_RENEWAL_HORIZON
     schedule = two_target(horizon, reservoir.tail, 30)
-    settled = Exact(schedule, reservoir, horizon).by_trials
+    settled = Exact(schedule, reservoir, horizon).by_attempts
     assert settled == pytest.approx(Exact(schedule, reservoir, horizon).by_renewal(), rel=1e-9)
 
 
@@ -115,7 +115,7 @@ def test_the_band_of_a_long_schedule_loses_nothing():
     """Here failures run into the hundreds, so the renewal route skips most states."""
     schedule = Schedule({f: int(0.9 * f - 8) for f in range(10, 600, 20)})
     reservoir = uniform(0, 0.6)
-    settled = Exact(schedule, reservoir, 200_000).by_trials
+    settled = Exact(schedule, reservoir, 200_000).by_attempts
     assert settled == pytest.approx(Exact(schedule, reservoir, 200_000).by_renewal(), rel=1e-9)
 
 

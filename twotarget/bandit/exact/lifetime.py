@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from twotarget.arrays import Floats
+from twotarget.bandit.exact.attempts import MAX_FAILURES, attempt
 from twotarget.bandit.exact.survival import surviving_share
-from twotarget.bandit.exact.trials import MAX_FAILURES, trial
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.schedule import Schedule
 
@@ -68,7 +68,7 @@ def lifetime(schedule: Schedule, reservoir: Reservoir) -> Lifetime:
     # It is anchored after the first few tests, and the rest is summed from the far end.
     reach = 100 if len(schedule) > 2 else MAX_FAILURES
     few = int((schedule.failures[:8] <= reach).sum())
-    early = trial(Schedule.of(schedule.failures[:few], schedule.targets[:few]), reservoir)
+    early = attempt(Schedule.of(schedule.failures[:few], schedule.targets[:few]), reservoir)
     kept_gap = max(early.kept_gap - float(lost[early.length + 1 :].sum()), 0)
     lost[:-1], lost[-1] = lost[1:], kept_gap
     np.cumsum(lost[::-1], out=lost[::-1])

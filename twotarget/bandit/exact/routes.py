@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from twotarget.bandit.exact import lifetime, renewal, trials
+from twotarget.bandit.exact import attempts, lifetime, renewal
 from twotarget.bandit.reservoirs import Reservoir
 from twotarget.bandit.rules.schedule import Schedule
 
@@ -18,25 +18,25 @@ class Exact:
 
     @property
     def available(self) -> bool:
-        return self._renewal_is_affordable or self.by_trials is not None
+        return self._renewal_is_affordable or self.by_attempts is not None
 
     @property
     def seconds(self) -> float:
-        if self._tries_trials and self.by_trials:
+        if self._tries_attempts and self.by_attempts:
             return 1e-5
         return 2e-3 + 3e-7 * self.horizon + 3e-10 * lifetime.work(self.schedule)
 
     def values(self) -> tuple[float, float]:
         """Regret and arms, by the quicker route."""
-        return (self._tries_trials and self.by_trials) or self.by_renewal()
+        return (self._tries_attempts and self.by_attempts) or self.by_renewal()
 
     @cached_property
-    def by_trials(self) -> tuple[float, float] | None:
+    def by_attempts(self) -> tuple[float, float] | None:
         """By the long-horizon formula, or None where its error may be too large."""
         last_deadline = int(self.schedule.deadlines.max(initial=0))
-        if not trials.affordable(self.schedule) or 2 * last_deadline > self.horizon:
+        if not attempts.affordable(self.schedule) or 2 * last_deadline > self.horizon:
             return None
-        return trials.trial(self.schedule, self.reservoir).settled(self.horizon)
+        return attempts.attempt(self.schedule, self.reservoir).settled(self.horizon)
 
     def by_renewal(self) -> tuple[float, float]:
         life = lifetime.lifetime(self.schedule, self.reservoir)
@@ -52,6 +52,6 @@ class Exact:
         )
 
     @property
-    def _tries_trials(self) -> bool:
+    def _tries_attempts(self) -> bool:
         quicker = self.horizon > 10_000 * len(self.schedule) and len(self.schedule) <= 32
         return quicker or not self._renewal_is_affordable

@@ -1,11 +1,11 @@
 """Exact regret at long horizons, at a cost that does not depend on the horizon.
 
-A trial is an arm's pulls until it is dropped or has passed the last deadline L. Trials are
+An attempt is an arm's pulls until it is dropped or has passed the last deadline L. Attempts are
 independent, and the search ends with the first that keeps its arm. If the search is over by pull n,
 
     regret = ρ/p + (n − τ/p)·r
 
-where p is the chance of keeping, ρ and τ are a trial's expected regret and pulls, and r is a kept
+where p is the chance of keeping, ρ and τ are an attempt's expected regret and pulls, and r is a kept
 arm's expected gap. The error is at most e^(−κ(n − L))/κ, with κ = ln(1 + pL/τ)/L.
 """
 
@@ -26,8 +26,8 @@ TOLERANCE = 1e-9
 
 
 @dataclass(frozen=True)
-class Trial:
-    """Expectations over one trial."""
+class Attempt:
+    """Expectations over one attempt."""
 
     length: int
     kept: float
@@ -51,19 +51,19 @@ class Trial:
 
 
 def affordable(schedule: Schedule) -> bool:
-    """Whether `trial` takes no more than a few seconds."""
+    """Whether `attempt` takes no more than a few seconds."""
     last = int(schedule.failures.max(initial=0))
     return last <= MAX_FAILURES and int(schedule.failures[:-1].sum()) * last <= MAX_TESTS**3 // 2
 
 
-def trial(schedule: Schedule, reservoir: Reservoir) -> Trial:
+def attempt(schedule: Schedule, reservoir: Reservoir) -> Attempt:
     """Follow each θ's failure count, which moves binomially from one deadline to the next."""
     length = int(schedule.deadlines.max(initial=0))
     nodes = reservoir.nodes(length, int(schedule.failures.max(initial=0)))
     parts = [_follow(schedule, nodes, slice(i, i + 2048)) for i in range(0, len(nodes), 2048)]
     kept, pulls = np.concatenate(parts, axis=1)
     means = map(nodes.mean, (kept, pulls, pulls * nodes.gap, kept * nodes.gap))
-    return Trial(length, *means)
+    return Attempt(length, *means)
 
 
 def _follow(schedule: Schedule, nodes: Nodes, part: slice) -> Floats:
