@@ -5,8 +5,8 @@ independent, and the search ends with the first that keeps its arm. If the searc
 
     regret = ρ/p + (n − τ/p)·r
 
-where p is the chance of keeping, ρ and τ are an attempt's expected regret and pulls, and r is a kept
-arm's expected gap. The error is at most e^(−κ(n − L))/κ, with κ = ln(1 + pL/τ)/L.
+where p is the chance of keeping, ρ and τ are an attempt's expected regret and pulls, and r is a
+kept arm's expected gap. The error is at most e^(−κ(n − L))/κ, with κ = ln(1 + pL/τ)/L.
 """
 
 import math
