@@ -67,8 +67,8 @@ def trial(rng, law, items, trials):
 
 
 def known_laws():
-    print("| True law | Items | Trials | Promised/true | Earned | In range | High/low |")
-    print("|---|---|---|---|---|---|---|")
+    print("| True law | Items | Trials | Promised/true | Least | Greatest ", end="")
+    print("| Earned | In range | High/low |\n" + "|---" * 9 + "|")
     for seed, (name, law, items, trials) in enumerate(LAWS):
         rng = np.random.default_rng(seed)
         runs = [trial(rng, law, items, trials) for _ in range(CATALOGUES)]
@@ -76,7 +76,7 @@ def known_laws():
         ratio, best = promised / true, successes(tune(law, HORIZON), law)
         cells = [
             f"{name} | {items:,} | {f'{trials:,}' if trials else 'uneven'}",
-            f"{np.median(ratio):.2f} ({ratio.min():.2f} to {ratio.max():.2f})",
+            f"{np.median(ratio):.2f} | {ratio.min():.2f} | {ratio.max():.2f}",
             f"{true.mean() / best:.2f}",
             f"{((low <= true) & (true <= high)).sum()} of {CATALOGUES}",
             f"{np.median(high / low):.2f}",
