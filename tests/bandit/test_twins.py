@@ -88,8 +88,14 @@ def test_a_confidence_bound_still_leads_at_the_end_of_its_limit(name, delayed):
     assert longest > 100
 
 
+@pytest.mark.parametrize("name", ["ucb", "kl-ucb", "ucb-f"])
+def test_with_no_bonus_the_highest_mean_is_played_and_ties_go_to_the_first(name):
+    assert arms_played(twotarget.agent(name, arms=3, c=0), "000000") == "012000"
+    assert arms_played(twotarget.agent(name, arms=3, c=0), "01100000") == "01212121"
+
+
 @pytest.mark.parametrize("pulls", [1, 7, 1e4, 1e8])
-@pytest.mark.parametrize("level", [1e-12, 1e-3, 0.7, 18, 1e7])
+@pytest.mark.parametrize("level", [0, 1e-30, 1e-12, 1e-3, 0.7, 18, 1e7])
 def test_the_kl_ucb_index_solves_its_equation(pulls, level):
     for successes in (0, 0.01, 1, pulls / 3, pulls - 1, pulls - 0.01, pulls):
         x = low = successes / pulls

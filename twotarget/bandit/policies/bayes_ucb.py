@@ -27,7 +27,7 @@ class UpperQuantile(NamedTuple):
         return UpperQuantile.of, ()  # An address means nothing in a worker's process.
 
     def level(self, time: int) -> float:
-        return math.log(time)
+        return max(math.log(time), 1e-12)  # At 0 the quantile would have no tangent.
 
     def terms(self, successes: float, pulls: float, level: float) -> Terms:
         """The tangent to −v, where v is 1 less the quantile. That keeps its digits near 1."""

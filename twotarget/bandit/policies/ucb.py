@@ -52,28 +52,25 @@ class KlUcb(NamedTuple):
         x, y = successes / s, (s - successes) / s
         if y <= 0:
             return Terms(0.0, 0.0, 0.0)
-        if x:
-            v = _kl_bound(x, y, level / s)
-            slope = v * (1 - v) / (s * (y - v))
-        else:
-            v = math.exp(-level / s)
-            slope = v / s
+        z = _kl_root(x, y, level / s) if x else -level / s
+        v = y * math.exp(z)
+        slope = v / s * ((1 - v) / max(y - v, ROUNDING * y) if x else 1)
         return Terms(-v - slope * level, 0.0, slope)
 
 
 @inlined
-def _kl_bound(x: float, y: float, budget: float) -> float:
-    """The v below y = 1 − x with kl(x, 1 − v) = budget, by Halley's method in z = ln(v/y)."""
+def _kl_root(x: float, y: float, budget: float) -> float:
+    """ln(v/y), for the v below y = 1 − x with kl(x, 1 − v) = budget, by Halley's method."""
     z = -math.sqrt(2 * budget * x / y) - budget * (2 - x) / (3 * y)  # Its series, to two terms.
     while True:
         v = y * math.exp(z)
         excess = -y * z - x * math.log((1 - v) / x) - budget
         if abs(excess) < ROUNDING:
-            return v
+            return z
         step = excess * (1 - v) * (y - v) / ((y - v) ** 2 - excess * x * v / 2)
         z += step
         if not abs(step) > LAST_STEP * abs(z):
-            return y * math.exp(z)
+            return z
 
 
 @policy("kl-ucb", pooled=True)

@@ -23,8 +23,8 @@ from twotarget.compiled.records import records
 FINAL = 1
 """Match i is between the winners of matches 2i and 2i + 1. The last half are the arms alone."""
 
-LEAST_LEVEL = 1e-12
-"""At a level of 0, a bonus of √level would have no tangent."""
+LEAST_LEVEL = 1e-300
+"""For a slope, since at a level of 0 the tangent to √level is vertical."""
 
 
 @dataclass
@@ -122,7 +122,7 @@ class Tournament(NamedTuple):
         return until
 
     def level_at(self, now: Now) -> float:
-        return max(self.formula.level(now.time + 1), LEAST_LEVEL)
+        return self.formula.level(now.time + 1)
 
     def replay_to_final(self, match: int, level: float) -> None:
         while match >= FINAL:
@@ -145,7 +145,7 @@ class Tournament(NamedTuple):
             terms = self.formula.terms(entrant.successes, entrant.pulls, level)
             entrant.level, entrant.index, entrant.slope = level, value(terms, level), terms.linear
             if terms.root:
-                entrant.slope += terms.root / (2 * math.sqrt(level))
+                entrant.slope += terms.root / (2 * math.sqrt(max(level, LEAST_LEVEL)))
 
 
 @inlined
