@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.optimize import minimize_scalar
-from scipy.special import betaincinv, rel_entr
+from scipy.special import betaincinv, entr, rel_entr
 
 import twotarget
 from benchmarks import baselines
@@ -92,6 +92,23 @@ def test_a_confidence_bound_still_leads_at_the_end_of_its_limit(name, delayed):
 def test_with_no_bonus_the_highest_mean_is_played_and_ties_go_to_the_first(name):
     assert arms_played(twotarget.agent(name, arms=3, c=0), "000000") == "012000"
     assert arms_played(twotarget.agent(name, arms=3, c=0), "01100000") == "01212121"
+
+
+@pytest.mark.parametrize("c", [300, 1e6])
+def test_kl_ucb_ranks_bounds_that_are_too_near_1_for_a_float(c):
+    def digits(successes, failures, waiting, time):
+        """−ln(1 − u), from kl(x, u) = −entropy − (1 − x)·ln(1 − u), as u is all but 1."""
+        x, pulls = at_the_mean(successes, failures, waiting)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            found = (c * math.log(time) + pulls * (entr(x) + entr(1 - x))) / failures
+        return np.where(pulls, found.clip(max=1e12) / c, 1e15).round(9)
+
+    agent, counts = twotarget.agent("kl-ucb", arms=5, c=c), np.zeros((3, 5))
+    for time, u in enumerate(np.random.default_rng(0).random(100), 1):
+        arm, expected = agent.select(), digits(*counts, time)
+        assert expected[arm] == max(expected), time
+        agent.update(won := u < arm / 6)
+        counts[int(not won), arm] += 1
 
 
 @pytest.mark.parametrize("pulls", [1, 7, 1e4, 1e8])

@@ -22,6 +22,9 @@ ROUNDING = 1e-15
 LAST_STEP = 1e-4
 """As a share of the root. After so small a step, Halley's method is off by about its cube."""
 
+LEAST_V = 1e-100
+"""With a c in the hundreds, bounds come so near to 1 that even 1 − u would round to 0."""
+
 
 @with_methods
 class Ucb(NamedTuple):
@@ -55,6 +58,10 @@ class KlUcb(NamedTuple):
         z = _kl_root(x, y, level / s) if x else -level / s
         v = y * math.exp(z)
         slope = v / s * ((1 - v) / max(y - v, ROUNDING * y) if x else 1)
+        if v < LEAST_V:  # Let it fall only as 1/|ln v| from here, which keeps the arms' order.
+            log_v = z + math.log(y)
+            v = LEAST_V * math.log(LEAST_V) / log_v
+            slope = v / (-log_v * s * y)
         return Terms(-v - slope * level, 0.0, slope)
 
 
