@@ -248,3 +248,43 @@ def test_a_winners_settings_are_given_for_each_horizon():
     entry = "p(c=[1,2],k=5,m=[3,4])"
     rows = [row(f"p(c={c},k=5)", 20 * c, 100 * c, m=c + 2, best_of=entry) for c in (1, 2)]
     assert cells(*rows)[2:] == [["", "winning c", "1", "2"], ["", "winning m", "3", "4"]]
+
+
+def test_results_on_different_files_of_one_name_are_not_mixed():
+    for folder, rates in (("a", "0.1\n0.9"), ("b", "0.2\n0.5"), ("c", "0.1\n0.9")):
+        write(f"{folder}/items.csv", f"rate\n{rates}\n")
+        config = f"reservoir: catalogue(items.csv)\npolicy: k-failure({ord(folder) - 96})"
+        cli(f"run {write(f'{folder}/{folder}.yaml', config)} --horizons 50 --no-plot")
+    assert cli("table results/a.csv results/c.csv").stdout.count("k-failure") == 2
+    for command in ("table", "plot -o both.png"):
+        said = refusal(f"{command} results/a.csv results/b.csv")
+        assert 'different files called "items.csv"' in said
+
+
+@pytest.mark.parametrize("method", ["exact", "simulate"])
+def test_two_versions_of_a_policy_need_labels_of_their_own(method):
+    source = (
+        "import twotarget\n@twotarget.policy('mine')\ndef mine(): return twotarget.Schedule({})"
+    )
+    for version, targets in enumerate(([3, 60], [20, 60])):
+        plugin = write("mine.py", source.format(targets))
+        line = f"run --plugin {plugin} --horizons 1000 --method {method} --no-plot"
+        cli(f"{line} --policy mine -o bare{version}.csv")
+        write("c.yaml", f"policy: [{{name: mine, label: v{version}}}, cbt]")
+        cli(f"{line} c.yaml -o named{version}.csv" + f" --seed {version}" * (method != "exact"))
+    assert 'different policies called "mine"' in refusal("table bare0.csv bare1.csv")
+    shown = cli("table named0.csv named1.csv --against v0").stdout
+    assert "v0 (baseline)" in shown
+    assert "v1" in shown
+
+
+def test_a_reservoirs_label_in_one_file_is_not_taken_for_a_policys():
+    write("flat.yaml", "reservoir: {name: uniform, label: Flat}\npolicy: cbt")
+    cli("run flat.yaml --horizons 100 --no-plot -o flat.csv")
+    cli("run flat.yaml --horizons 100 --no-plot --policy k-failure -o also.csv")
+    cli("run --horizons 100 --no-plot -o plain.csv")
+    mixed, agreed = (cli(f"table flat.csv {other}.csv").stdout for other in ("plain", "also"))
+    assert "| cbt" in mixed
+    assert "Flat" not in mixed
+    assert "| cbt" in agreed
+    assert "| Flat" in agreed

@@ -7,7 +7,7 @@ import click
 
 from twotarget.commands.saving import save
 from twotarget.errors import InputError
-from twotarget.output import files, manifest, results
+from twotarget.output import files, manifest, merging
 from twotarget.output.bundle import sibling
 from twotarget.output.figures import curves, style
 
@@ -15,7 +15,7 @@ from twotarget.output.figures import curves, style
 def plot(
     paths: Sequence[Path], x: str | None, y: str | None, output: Path | None, force: bool
 ) -> None:
-    table = results.read_all(paths)
+    table = merging.read_all(paths)
     saved = manifest.saved_axes(sibling(paths[0], ".json"))
     if output is None and len(paths) > 1:
         raise InputError("needed to name a figure that is drawn from several files", "-o")

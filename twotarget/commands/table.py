@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from twotarget.commands.saving import save
-from twotarget.output import files, manifest, markup, results
+from twotarget.output import files, manifest, markup, merging
 from twotarget.output.bundle import sibling
 from twotarget.output.comparison import compare
 
@@ -14,7 +14,7 @@ from twotarget.output.comparison import compare
 def table(
     paths: Sequence[Path], y: str | None, against: str | None, output: Path | None, force: bool
 ) -> None:
-    rows = results.read_all(paths)
+    rows = merging.read_all(paths)
     saved = manifest.saved_axes(sibling(paths[0], ".json"))
     comparison = compare(rows, y or saved.get("y", "regret"), against)
     if output is None or str(output) == "-":

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -130,13 +130,3 @@ def complete(stored: pd.DataFrame) -> pd.DataFrame:
     if "exponent" not in stored:
         results = from_format_1(results, problem)
     return results if "told" in stored else from_format_2(results)
-
-
-def read_all(paths: Sequence[Path]) -> pd.DataFrame:
-    """Several files' results as one table."""
-    tables = [read_csv(path) for path in paths]
-    if len({tuple(problem_columns(table)) for table in tables}) > 1:
-        raise InputError("results for games and for reservoirs cannot be shown together")
-    rows = pd.concat(tables, ignore_index=True)
-    # An older file's copy of a row may not say what its policy was told.
-    return rows.drop_duplicates(rows.columns.drop("told")).reset_index(drop=True)
