@@ -288,3 +288,18 @@ def test_a_reservoirs_label_in_one_file_is_not_taken_for_a_policys():
     assert "Flat" not in mixed
     assert "| cbt" in agreed
     assert "| Flat" in agreed
+
+
+def test_a_setting_names_the_row_that_was_given_it_and_not_one_where_it_won():
+    entry = "two-target(m=[3,5])"
+    won = [row("two-target", 10 * m, 100 * m, m=m, best_of=entry) for m in (3, 5)]
+    lines = cells(*won, row("two-target", 31, 300, m=3), flags="--against two-target(m=3)")
+    assert [line[2] for line in lines if "(baseline)" in line[1]] == ["31.00"]
+    assert "no policy here" in refusal("table a.csv --against two-target(m=5)")
+
+
+@pytest.mark.parametrize(("typed", "regret"), [("ucb(c=2)", 20), ("thompson(prior=flat)", 40)])
+def test_a_baseline_may_spell_out_its_defaults(typed, regret):
+    calls = ["ucb(c=0.1)", "ucb", "thompson(prior=fitted)", "thompson"]
+    lines = cells(*(row(x, 10 * i) for i, x in enumerate(calls, 1)), flags=f"--against {typed}")
+    assert [line[2] for line in lines if "(baseline)" in line[1]] == [f"{regret}.00"]

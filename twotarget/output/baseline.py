@@ -1,11 +1,13 @@
 """The policy that a user names as a baseline, and each row's difference from it."""
 
 import re
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from twotarget.config import syntax
+from twotarget.bandit.policies import POLICIES
+from twotarget.config import syntax, values
 from twotarget.errors import InputError, quote
 from twotarget.output import naming, parameters, quantities
 from twotarget.output.report import printable
@@ -63,13 +65,25 @@ def _fits(wanted: str, policy: str, m: int | None, best_of: str) -> bool:
     """Whether the call names this policy, with some or all of its settings, in any order."""
     if not (call := syntax.call(wanted)):
         return False
-    written = parameters.parse(policy, "policy")
-    known = [*written.arguments, *parameters.parse(best_of, "policy").arguments]
-    known += [] if pd.isna(m) else [("m", str(m))]
-    return _loosely(call[0]) == _loosely(written.name) and all(
-        any(_loosely(key) in ("", _loosely(name)) and _same(text, value) for name, value in known)
-        for key, text in map(syntax.argument, call[1])
-    )
+    written = parameters.parse(best_of or policy, "policy")  # Winners differ from cell to cell.
+    stated = dict(written.arguments) if pd.isna(m) else {"m": str(m)} | dict(written.arguments)
+    settings = _defaults(written.name) | stated
+
+    def holds(key: str, text: str) -> bool:
+        if not key:
+            return any(_same(text, value) for value in stated.values())
+        return any(_loosely(key) == _loosely(k) and _same(text, v) for k, v in settings.items())
+
+    arguments = map(syntax.argument, call[1])
+    return _loosely(call[0]) == _loosely(written.name) and all(holds(*one) for one in arguments)
+
+
+@cache
+def _defaults(name: str) -> dict[str, str]:
+    """Those of a built-in policy, which results leave out of its call."""
+    entry = POLICIES.as_shipped().get(name)
+    declared = entry.parameters.items() if entry else ()
+    return {key: values.show(p.default) for key, p in declared if p.default not in (None, p.empty)}
 
 
 def _same(one: str, other: str) -> bool:
