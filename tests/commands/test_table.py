@@ -303,3 +303,17 @@ def test_a_baseline_may_spell_out_its_defaults(typed, regret):
     calls = ["ucb(c=0.1)", "ucb", "thompson(prior=fitted)", "thompson"]
     lines = cells(*(row(x, 10 * i) for i, x in enumerate(calls, 1)), flags=f"--against {typed}")
     assert [line[2] for line in lines if "(baseline)" in line[1]] == [f"{regret}.00"]
+
+
+def test_rounding_is_no_difference():
+    cli("run --policy ucb,thompson,two-target --supply 1 --horizons 100 --replicates 100 -o a.csv")
+    assert results.read_csv(Path("a.csv"))[["regret", "stderr"]].eq(0).all(axis=None)
+    assert "**" not in cli("table a.csv --against ucb").stdout
+    rows = [row("a", 3, error=1e-15), row("b", 3 + 1e-14, error=1e-15)]
+    assert [line[2] for line in cells(*rows)[1:]] == ["**3.000 ± 0.000**"] * 2
+
+
+def test_the_caption_says_when_the_baseline_has_no_interval():
+    once = row("once", 90, error=1, ci_low=None, ci_high=None)
+    assert cells(once, row("exact", 20), flags="--against once")[2][2] == "−70.00"
+    assert "has no interval" in cli("table a.csv --against once").stdout

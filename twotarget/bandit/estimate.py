@@ -20,6 +20,9 @@ FEWEST_FOR_A_SLOPE = 10
 SURE_TO_MEET = 10
 """Arms that the runs expect to meet this often are missed by one sample in 22,000."""
 
+ROUNDING = 1e-13
+"""What is left of a sum of runs' losses, as a share of it, when an equal one is taken away."""
+
 
 class Runs(NamedTuple):
     """By run. A gap is how far a mean is below θ*, summed over the pulls of the horizon."""
@@ -46,8 +49,10 @@ def with_control(world: World, reach: int, horizon: int, runs: Runs) -> Estimate
     unmet = Gaps(np.maximum(gaps - loss.max(), 0), best.chances).mean
     luck = runs.reach_gap - (horizon * best.mean - unmet)
     adjusted = loss - _slopes(runs.reach_gap, loss) * luck
-    regret = float(adjusted.mean()) + unmet - horizon * world.shortfall(world.supply)
-    return _possible(world, horizon, regret, standard_error(adjusted), runs.arms)
+    common = horizon * world.shortfall(world.supply)  # Lost by every policy, so it is no regret.
+    found = float(adjusted.mean()) + unmet - common, standard_error(adjusted)
+    regret, stderr = (0.0 if abs(x) <= ROUNDING * common else x for x in found)
+    return _possible(world, horizon, regret, stderr, runs.arms)
 
 
 def plain(world: World, horizon: int, regrets: Floats, arms: Floats) -> Estimate:

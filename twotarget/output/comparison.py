@@ -80,11 +80,11 @@ def _with_baseline(rows: pd.DataFrame, y: str, against: str) -> tuple[pd.DataFra
     others = others.assign(text=texts, bold=others["distinct"])
     notes = [
         "The baseline's row gives its own value, and the others give theirs minus that.",
-        "In bold, a difference that is exact, or whose interval leaves out zero.",
+        "In bold, a difference that has no sampling error, or whose interval leaves out zero.",
     ]
     if MISSING in texts:
         notes.append(f"{MISSING} means that the baseline has no value there.")
-    if (others["y"].notna() & others["error"].isna() & others["method"].eq("simulate")).any():
+    if (others["y"].abs().gt(0) & others["error"].isna() & ~others["distinct"]).any():
         notes.append("A simulated difference with no ± has no interval, so it is never bold.")
     return pd.concat([own, others]).loc[rows.index], notes
 
@@ -109,7 +109,9 @@ def _winning_settings(series: pd.DataFrame) -> dict[str, dict[int, str]]:
 def _text(row: Any, y: str, signed: bool = False) -> str:
     """To the second digit of its interval's half-width, or else to four digits."""
     scale, unit = (100, "%") if y == "excess" else (1, "")
-    size, digits = (row.error, 2) if row.error > 0 else (abs(row.y), 4)
+    size, digits = (
+        (row.error, 2) if row.error > quantities.EXACT_TO * abs(row.y) else (abs(row.y), 4)
+    )
     places = max(0, digits - 1 - math.floor(math.log10(scale * size))) if size else 0
 
     def number(value: float) -> str:

@@ -124,8 +124,8 @@ def among_best(rows: pd.DataFrame) -> pd.Series:
     """Which rows have the least regret, or cannot be told from it at 95%."""
     best = rows["regret"].idxmin()
     # A single run says nothing of its spread.
-    widths = half_width(rows).fillna(math.inf)
-    widths = widths.mask(rows["method"] != "simulate", EXACT_TO * rows["regret"].abs())
+    widths = half_width(rows).fillna(math.inf).mask(rows["method"] != "simulate", 0)
+    widths = widths.clip(lower=EXACT_TO * rows["regret"].abs())
     # Cells are independent, so the half-widths of their difference add in squares.
     return rows["regret"] - rows["regret"][best] <= np.hypot(widths, widths[best])
 
