@@ -317,3 +317,18 @@ def test_the_caption_says_when_the_baseline_has_no_interval():
     once = row("once", 90, error=1, ci_low=None, ci_high=None)
     assert cells(once, row("exact", 20), flags="--against once")[2][2] == "−70.00"
     assert "has no interval" in cli("table a.csv --against once").stdout
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        {"sep": ";", "decimal": ",", "encoding": "cp1252", "lineterminator": "\r\n"},
+        {"sep": ";", "encoding": "utf-8-sig"},
+        {"sep": "\t", "encoding": "utf-16"},
+    ],
+)
+def test_results_that_a_spreadsheet_saved_again_give_the_same_table(saved):
+    rows = [row("p(a=1,b=2)", 20.5, error=1.25, reservoir="beta(1,2)"), row("q", 3, label="café")]
+    cells(*rows)
+    results.read_csv(Path("a.csv")).to_csv("b.csv", index=False, **saved)
+    assert cli("table b.csv").stdout == cli("table a.csv").stdout

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ from twotarget.output.migration import from_format_1, from_format_2
 from twotarget.plan.cells import Cell
 from twotarget.running.tally import Tally
 from twotarget.sheets.formulas import escaped, unescaped
+from twotarget.sheets.text import open_text
 
 _TEXT = (*sum(PROBLEMS, ()), "policy", "label", "method", "best_of", "told")
 _TYPES = (
@@ -101,17 +103,23 @@ def _lines(rows: pd.DataFrame) -> Iterator[str]:
 
 
 def read_csv(path: Path) -> pd.DataFrame:
-    """Results as `to_csv` wrote them, in this format or an earlier one."""
+    """Results of this format or an earlier one, which a spreadsheet may have saved again."""
+    try:
+        with open_text(path, headings=()) as file:
+            text = file.read()
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", str(path)) from None
+    delimiter = max(",;\t", key=text.partition("\n")[0].count)
     try:
         stored = pd.read_csv(
-            path,
+            io.StringIO(text),
+            sep=delimiter,
+            decimal="," if delimiter == ";" and re.search(r";\d+,\d", text) else ".",
             dtype=_TYPES | {"supply": "str"},
             keep_default_na=False,
             na_values={name: [""] for name in _TYPES if name not in _TEXT},
         )
         results = complete(stored)
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", str(path)) from None
     except (ValueError, TypeError, OverflowError) as error:
         raise InputError(f"not a results file: {str(error).strip()}", str(path)) from None
     return results.assign(label=[unescaped(label) for label in results["label"]])
