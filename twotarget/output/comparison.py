@@ -109,9 +109,8 @@ def _winning_settings(series: pd.DataFrame) -> dict[str, dict[int, str]]:
 def _text(row: Any, y: str, signed: bool = False) -> str:
     """To the second digit of its interval's half-width, or else to four digits."""
     scale, unit = (100, "%") if y == "excess" else (1, "")
-    size, digits = (
-        (row.error, 2) if row.error > quantities.EXACT_TO * abs(row.y) else (abs(row.y), 4)
-    )
+    uncertain = row.error > quantities.EXACT_TO * abs(row.y)
+    size, digits = (row.error, 2) if uncertain else (abs(row.y), 4)
     places = max(0, digits - 1 - math.floor(math.log10(scale * size))) if size else 0
 
     def number(value: float) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, takewhile
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -36,48 +36,68 @@ def read_all(paths: Sequence[Path]) -> pd.DataFrame:
     ]
     if len({tuple(problem_columns(file.rows)) for file in files}) > 1:
         raise InputError("results for games and for reservoirs cannot be shown together")
-    for one, other in combinations(files, 2):
-        _check_inputs(one, other)
-        _check_policies(one, other)
-    rows = _with_agreed_labels(files)
+    rows = pd.concat([file.rows for file in files], ignore_index=True)
+    if len(files) > 1:
+        _check_inputs(files)
+        _check_policies(rows, files)
+        rows["label"] = _agreed_labels(rows, files)
     # An older file's copy of a row may not say what its policy was told.
     return rows.drop_duplicates(rows.columns.drop("told")).reset_index(drop=True)
 
 
-def _check_inputs(one: Saved, other: Saved) -> None:
-    theirs = other.digests("inputs")
-    for name, digest in one.digests("inputs").items():
-        if theirs.get(name, digest) != digest:
-            raise InputError(
-                f"{one.path} and {other.path} were run on different files called {quote(name)}; "
-                "show them apart, or rename one of those files and run it again"
-            )
+def _check_inputs(files: list[Saved]) -> None:
+    first_to_use: dict[str, Saved] = {}
+    for file in files:
+        for name, digest in file.digests("inputs").items():
+            first = first_to_use.setdefault(name, file)
+            if first.digests("inputs")[name] != digest:
+                raise InputError(
+                    f"{first.path} and {file.path} were run on different files called "
+                    f"{quote(name)}; show them apart, or rename one of those files and run it again"
+                )
 
 
-def _check_policies(one: Saved, other: Saved) -> None:
+def _check_policies(rows: pd.DataFrame, files: list[Saved]) -> None:
     """Two files may differ on a cell by luck, unless it is exact or its code has changed."""
-    cell = [*problem_columns(one.rows), *CELL, *WORLD, "best_of"]
-    ours, theirs = (file.rows.astype(dict.fromkeys(cell, str)) for file in (one, other))
-    both = ours.merge(theirs, on=cell, suffixes=("", "_other"))
-    plugins = [set(file.digests("plugins").values()) for file in (one, other)]
-    edited, built_in = all(plugins) and plugins[0] != plugins[1], POLICIES.as_shipped()
-    for row in both[~np.isclose(both["regret"], both["regret_other"], 10 * EXACT_TO)].itertuples():
-        is_users = parameters.parse(row.policy, "policy").name not in built_in
-        if row.method == row.method_other == "exact" or (edited and is_users):
-            raise InputError(
-                f"{one.path} and {other.path} hold different policies called "
-                f"{quote(row.policy)}; to compare them, run each with a label of its own"
-            )
+    sizes, built_in = [len(file.rows) for file in files], POLICIES.as_shipped()
+    plugins = [" ".join(sorted(file.digests("plugins").values())) for file in files]
+    rows = rows.assign(file=np.repeat(range(len(files)), sizes), code=np.repeat(plugins, sizes))
+    is_users = rows["policy"].map(
+        lambda call: parameters.parse(call, "policy").name not in built_in
+    )
+
+    exact = rows[rows["method"] == "exact"]
+    _refuse_unequal(exact, _first_of_cell(exact), files)
+    users = rows[is_users & rows["code"].ne("")]
+    first = _first_of_cell(users)
+    edited = users["code"] != first["code"]
+    _refuse_unequal(users[edited], first[edited], files)
 
 
-def _with_agreed_labels(files: list[Saved]) -> pd.DataFrame:
+def _first_of_cell(rows: pd.DataFrame) -> pd.DataFrame:
+    """In each row's place, the first row of the same cell."""
+    cells = rows.groupby(
+        [*problem_columns(rows), *CELL, *WORLD, "best_of"], dropna=False, sort=False
+    )
+    return cells[["regret", "file", "code"]].transform("first")
+
+
+def _refuse_unequal(rows: pd.DataFrame, others: pd.DataFrame, files: list[Saved]) -> None:
+    unequal = rows.index[~np.isclose(rows["regret"], others["regret"], rtol=10 * EXACT_TO)]
+    if len(unequal):
+        row, other = rows.loc[unequal[0]], others.loc[unequal[0]]
+        raise InputError(
+            f"{files[other.file].path} and {files[row.file].path} hold different policies called "
+            f"{quote(row.policy)}; to compare them, run each with a label of its own"
+        )
+
+
+def _agreed_labels(rows: pd.DataFrame, files: list[Saved]) -> pd.Series:
     """A problem loses a label that only some files give it, which would pass for a policy's."""
-    rows = pd.concat([file.rows for file in files], ignore_index=True)
     split = [parts for file in files for parts in _split_labels(file)]
     of_problem, of_policy = (pd.Series(part, dtype="str") for part in zip(*split, strict=True))
     problems = [rows[name] for name in problem_columns(rows)]
-    in_dispute = (of_problem.groupby(problems).transform("nunique") > 1) & (len(files) > 1)
-    return rows.assign(label=rows["label"].mask(in_dispute, of_policy))
+    return rows["label"].mask(of_problem.groupby(problems).transform("nunique") > 1, of_policy)
 
 
 def _split_labels(file: Saved) -> Iterator[tuple[str | None, str]]:
