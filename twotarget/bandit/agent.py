@@ -162,7 +162,8 @@ class Agent:
 
     def _now(self) -> Now:
         time = self._results + len(self._waiting)
-        return Now(time, self._results, self._failures, self._tried, self._latest, 1, 0, True)
+        so_far = time, self._results, self._failures, self._tried, self._latest
+        return Now(*so_far, room=1, rest_of_batch=0, delayed=True)
 
     def _grow(self) -> None:
         if not self._pool and self._tried == self._room:

@@ -91,9 +91,8 @@ def _hand_out(player: LearntIndex, counts: Counts, now: Now) -> None:
         pulls, tried = min(limit.pulls, now.room), now.tried + (arm == NEW)
         arm = now.tried if arm == NEW else arm
         counts.pulls[arm] += pulls
-        now = Now(
-            now.time + pulls, now.results, now.failures, tried, arm, now.room - pulls, 0, True
-        )
+        time, room = now.time + pulls, now.room - pulls
+        now = Now(time, now.results, now.failures, tried, arm, room, now.rest_of_batch, now.delayed)
         player.learn(counts, now, arm)
 
 
