@@ -1,16 +1,15 @@
 """The policy that a user names as a baseline, and each row's difference from it."""
 
 import re
-from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from twotarget.bandit.policies import POLICIES
-from twotarget.config import syntax, values
+from twotarget.config import syntax
 from twotarget.errors import InputError, quote
 from twotarget.output import naming, parameters, quantities
 from twotarget.output.report import printable
+from twotarget.plan import built_in
 from twotarget.plan.problem import LABEL_JOINT
 from twotarget.registry import canonical
 
@@ -67,7 +66,7 @@ def _fits(wanted: str, policy: str, m: int | None, best_of: str) -> bool:
         return False
     written = parameters.parse(best_of or policy, "policy")  # Winners differ from cell to cell.
     stated = dict(written.arguments) if pd.isna(m) else {"m": str(m)} | dict(written.arguments)
-    settings = _defaults(written.name) | stated
+    settings = built_in.defaults(written.name) | stated
 
     def holds(key: str, text: str) -> bool:
         if not key:
@@ -76,14 +75,6 @@ def _fits(wanted: str, policy: str, m: int | None, best_of: str) -> bool:
 
     arguments = map(syntax.argument, call[1])
     return _loosely(call[0]) == _loosely(written.name) and all(holds(*one) for one in arguments)
-
-
-@cache
-def _defaults(name: str) -> dict[str, str]:
-    """Those of a built-in policy, which results leave out of its call."""
-    entry = POLICIES.as_shipped().get(name)
-    declared = entry.parameters.items() if entry else ()
-    return {key: values.show(p.default) for key, p in declared if p.default not in (None, p.empty)}
 
 
 def _same(one: str, other: str) -> bool:

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from twotarget.bandit.policies import POLICIES
 from twotarget.errors import InputError, quote
 from twotarget.output import manifest, parameters, results
 from twotarget.output.bundle import sibling
 from twotarget.output.columns import CELL, WORLD, problem_columns
 from twotarget.output.quantities import EXACT_TO
+from twotarget.plan.built_in import is_built_in
 from twotarget.plan.problem import LABEL_JOINT
 
 
@@ -59,16 +59,14 @@ def _check_inputs(files: list[Saved]) -> None:
 
 def _check_policies(rows: pd.DataFrame, files: list[Saved]) -> None:
     """Two files may differ on a cell by luck, unless it is exact or its code has changed."""
-    sizes, built_in = [len(file.rows) for file in files], POLICIES.as_shipped()
+    sizes = [len(file.rows) for file in files]
     plugins = [" ".join(sorted(file.digests("plugins").values())) for file in files]
     rows = rows.assign(file=np.repeat(range(len(files)), sizes), code=np.repeat(plugins, sizes))
-    is_users = rows["policy"].map(
-        lambda call: parameters.parse(call, "policy").name not in built_in
-    )
+    built_in = rows["policy"].map(lambda call: is_built_in(parameters.parse(call, "policy").name))
 
     exact = rows[rows["method"] == "exact"]
     _refuse_unequal(exact, _first_of_cell(exact), files)
-    users = rows[is_users & rows["code"].ne("")]
+    users = rows[~built_in & rows["code"].ne("")]
     first = _first_of_cell(users)
     edited = users["code"] != first["code"]
     _refuse_unequal(users[edited], first[edited], files)
