@@ -11,6 +11,7 @@ def is_built_in(name: str) -> bool:
     return name in POLICIES.as_shipped()
 
 
+@cache
 def defaults(name: str) -> dict[str, str]:
     """As a call would show them. Those of a user's policy are not known without its plugin."""
     declared = POLICIES.as_shipped()[name].parameters.items() if is_built_in(name) else ()
