@@ -7,7 +7,7 @@ import click
 
 from twotarget.commands.saving import save
 from twotarget.errors import InputError
-from twotarget.output import files, manifest, merging
+from twotarget.output import files, merging
 from twotarget.output.bundle import sibling
 from twotarget.output.figures import curves, style
 
@@ -15,8 +15,7 @@ from twotarget.output.figures import curves, style
 def plot(
     paths: Sequence[Path], x: str | None, y: str | None, output: Path | None, force: bool
 ) -> None:
-    table = merging.read_all(paths)
-    saved = manifest.saved_axes(sibling(paths[0], ".json"))
+    table, saved = merging.read_all(paths)
     if output is None and len(paths) > 1:
         raise InputError("needed to name a figure that is drawn from several files", "-o")
     output = output or sibling(paths[0], ".png")

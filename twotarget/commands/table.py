@@ -6,16 +6,14 @@ from pathlib import Path
 import click
 
 from twotarget.commands.saving import save
-from twotarget.output import files, manifest, markup, merging
-from twotarget.output.bundle import sibling
+from twotarget.output import files, markup, merging
 from twotarget.output.comparison import compare
 
 
 def table(
     paths: Sequence[Path], y: str | None, against: str | None, output: Path | None, force: bool
 ) -> None:
-    rows = merging.read_all(paths)
-    saved = manifest.saved_axes(sibling(paths[0], ".json"))
+    rows, saved = merging.read_all(paths)
     comparison = compare(rows, y or saved.get("y", "regret"), against)
     if output is None or str(output) == "-":
         click.echo(markup.markdown(comparison), nl=False)

@@ -100,12 +100,6 @@ def read(path: Path) -> Manifest | None:
         return None
 
 
-def saved_axes(path: Path) -> dict[str, str]:
-    """The x and y that the run drew, if its manifest can be read."""
-    manifest = read(path)
-    return {axis: str(name) for axis, name in manifest["figure"].items()} if manifest else {}
-
-
 def open_config(path: Path) -> Node:
     """A config file, or the config of a manifest whose input files have not changed."""
     if path.suffix.lower() != ".json" or not _MARK.search(document.read_bytes(path, MAX_BYTES)):

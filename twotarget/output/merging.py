@@ -29,7 +29,8 @@ class Saved:
         return {name: file["sha256"] for name, file in self.manifest.get(kind, {}).items()}
 
 
-def read_all(paths: Sequence[Path]) -> pd.DataFrame:
+def read_all(paths: Sequence[Path]) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The rows, and the x and y of the first file's figure if its manifest can be read."""
     files = [
         Saved(path, results.read_csv(path), manifest.read(sibling(path, ".json")) or {})
         for path in paths
@@ -42,7 +43,8 @@ def read_all(paths: Sequence[Path]) -> pd.DataFrame:
         _check_policies(rows, files)
         rows["label"] = _agreed_labels(rows, files)
     # An older file's copy of a row may not say what its policy was told.
-    return rows.drop_duplicates(rows.columns.drop("told")).reset_index(drop=True)
+    rows = rows.drop_duplicates(rows.columns.drop("told")).reset_index(drop=True)
+    return rows, {axis: str(name) for axis, name in files[0].manifest.get("figure", {}).items()}
 
 
 def _check_inputs(files: list[Saved]) -> None:
